@@ -19,6 +19,7 @@ struct ControlOptions {
   bool dry_run = false;          // plans are logged and not begun; the caller answers every write `done`
   bool expects_usage = false;    // so nothing is moved or resized while there is no fresh usage
   bool expects_traffic = false;  // so surveys run even with nothing else to do
+  bool follows_latency = false;  // CPU is shifted between pods by their latency targets
   bool undo = false;             // take back every change of plimsoll's, and make no new one
   std::vector<std::string> namespaces;  // where it may move and resize; empty means everywhere
   bool moves_during_rollouts = false;

@@ -43,6 +43,7 @@ class ViewBuilder {
     if (bystanders_ != nullptr) {
       for (Pod& pod : bystanders_->stand_ins(view_.snapshot.nodes)) add(std::move(pod), nullptr);
     }
+    view_.snapshot.now = std::chrono::floor<Seconds>(context_.now);
     assembler_.complete();
     count_volume_choices();
     for (const PodId pod : view_.snapshot.pods.ids()) {
@@ -86,6 +87,7 @@ class ViewBuilder {
     if (const Requests* requests = entry_for(intentions_.resizing, object.key)) count_resize(pod, *requests);
     if (const Assumption* assumption = pod.pending() ? entry_for(intentions_.assumed, object.key) : nullptr) {
       pod.node_name = assumption->node;
+      pod.started = std::chrono::floor<Seconds>(context_.now);
       for (const ClaimBinding& binding : assumption->claims)
         choices_[{pod.space, binding.claim}] = {assumption->node, binding.volume};
     } else if (pod.pending()) {

@@ -71,6 +71,7 @@ struct NodeOutlook {
 struct TrafficFindings;
 struct EnergyFindings;
 struct BalanceFindings;
+struct SurvivalFindings;
 
 struct Assessment {
   Plan plan;
@@ -87,6 +88,7 @@ struct Assessment {
   std::shared_ptr<const TrafficFindings> traffic;
   std::shared_ptr<const EnergyFindings> energy;
   std::shared_ptr<const BalanceFindings> balance;
+  std::shared_ptr<const SurvivalFindings> survival;
   std::vector<Blocker> blockers;       // most nodes first
   std::vector<WorkloadSizing> sizing;  // with resizing: one for each workload that has pods
   IdVector<NodeId, NodeOutlook> nodes;

@@ -51,12 +51,19 @@ struct WorkloadHistory {
   [[nodiscard]] bool empty() const { return usage.cpu.empty(); }
 };
 
+// How fast one pod with a latency target has answered lately.
+struct PodLatency {
+  PodId pod{};
+  double seconds = 0;
+};
+
 struct History {
   Timestamp start;
   Seconds step{300};
   std::size_t steps = 0;
   IdVector<WorkloadId, WorkloadHistory> workloads;  // one for each of the snapshot's, or none at all
-  std::vector<NamedFlow> traffic;  // as measured lately; there may be some even when it is empty()
+  std::vector<NamedFlow> traffic;     // as measured lately; there may be some even when it is empty()
+  std::vector<PodLatency> latencies;  // likewise
 
   [[nodiscard]] bool empty() const { return steps == 0; }
 };

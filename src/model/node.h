@@ -25,6 +25,7 @@ struct Node {
   bool ready = true;
   bool cordoned = false;      // also when it is being deleted
   bool asks_to_stay = false;  // annotated do-not-disrupt or scale-down-disabled
+  double speed = 1;           // at a Job's work, by its plimsoll.io/speed label
 
   bool operator==(const Node&) const = default;
 

@@ -17,19 +17,25 @@
 namespace plimsoll {
 
 struct SavedModel;
+class PolicyModel;
 
 enum class Goal : std::uint8_t { cost, nodes, traffic, energy, balance };
+
+// The loss for which a plan keeps room.
+enum class Survive : std::uint8_t { nothing, node, zone };
 
 struct PlanOptions {
   std::string policy = "default";
   std::string model;                              // that forecasts; empty for the policy's own
   std::shared_ptr<const SavedModel> saved_model;  // to use instead of training one
+  std::shared_ptr<PolicyModel> policy_model;      // of a policy that learns by trial
   // Only in simulations: a pod waits while its policy refuses every node, whatever the hard rules admit.
   bool may_refuse = false;
   Goal goal = Goal::cost;
   bool resize = false;
   bool follows_last_hour = false;  // no request is set below the last hour's usage
   bool keep_spread = true;
+  Survive survive = Survive::nothing;
   std::vector<NodeId> drain;  // they count as cordoned
   std::optional<std::size_t> max_moves;
   double risk = 0.001;  // the most node-time in which CPU demand may exceed allocatable

@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "model/aims.h"
 #include "model/ids.h"
 #include "model/pod_spec.h"
 
@@ -36,6 +37,9 @@ struct Pod {
   ControllerRef controller;
   std::string node_name;  // empty while pending
   std::string nominated_node_name;
+  std::shared_ptr<const Aims> aims;  // from its own annotations; null when it has none
+  Timestamp created;
+  Timestamp started;  // on its node; zero until then
   EvictionConsent consent = EvictionConsent::unstated;
   bool ready = false;
   bool terminating = false;
@@ -52,6 +56,9 @@ struct Pod {
   // Set by link(). `node` is kNoNode while pending, and when node_name is not in the snapshot.
   NodeId node = kNoNode;
   WorkloadId workload{};
+  // From its aims, its owners' and earlier runs.
+  Timestamp deadline = kNoDeadline;
+  Seconds duration{0};  // on a node of speed 1; zero when it is unknown or has no end
 
   [[nodiscard]] std::string key() const { return space + "/" + name; }
   [[nodiscard]] bool pending() const { return node_name.empty(); }

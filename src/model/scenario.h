@@ -59,6 +59,8 @@ struct WorkloadGroup {
   std::optional<Between<Seconds>> lifetime;
   std::optional<ScalingRecipe> scaling;
   std::optional<std::uint32_t> min_available;  // by its disruption budget
+  std::optional<Between<double>> latency;      // seconds, on an idle node
+  std::optional<Between<double>> latency_target;
 };
 
 struct JobStream {
@@ -69,6 +71,8 @@ struct JobStream {
   Between<Seconds> work;
   Between<std::uint32_t> pods{1};
   std::optional<std::uint32_t> attempts;
+  std::optional<Between<double>> deadline;  // after its arrival, in times its work
+  std::optional<Between<double>> estimate;  // the duration that it states, likewise
 };
 
 struct ScriptedFailure {

@@ -10,6 +10,19 @@ namespace {
 // Namespace, kind and name. The views point into the snapshot's pods and owners.
 using ObjectKey = std::tuple<std::string_view, std::string_view, std::string_view>;
 
+// A pod's own aims win over its controller's.
+void set_timing(Pod& pod, const Owner* controller) {
+  pod.deadline = kNoDeadline;
+  pod.duration = Seconds{0};
+  for (const Aims* aims : {controller != nullptr ? controller->aims.get() : nullptr, pod.aims.get()}) {
+    if (aims == nullptr) continue;
+    if (aims->due_after)
+      pod.deadline = (controller != nullptr ? controller->created : pod.created) + *aims->due_after;
+    pod.deadline = aims->due_at.value_or(pod.deadline);
+    pod.duration = aims->duration.value_or(pod.duration);
+  }
+}
+
 class Linker {
  public:
   explicit Linker(Snapshot& snapshot) : snapshot_(snapshot) {
@@ -32,6 +45,7 @@ class Linker {
       Workload& workload = snapshot_.workloads[pod.workload];
       workload.pods.push_back(id);
       workload.under_vpa |= pod.under_vpa;
+      set_timing(pod, parent ? &snapshot_.owners[*parent] : nullptr);
     }
   }
 

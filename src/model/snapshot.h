@@ -12,6 +12,7 @@
 namespace plimsoll {
 
 struct Snapshot {
+  Timestamp now;  // for a dump, the latest time in it
   IdVector<NodeId, Node> nodes;
   IdVector<PodId, Pod> pods;
   std::map<std::string, Labels> namespaces;

@@ -20,6 +20,9 @@ struct Owner {
   bool recreates = false;               // a Deployment with the Recreate strategy
   std::vector<NamedFlow> dependencies;  // from its annotation
   std::string dependency_fault;         // why that was ignored, if it was
+  std::shared_ptr<const Aims> aims;     // from its own annotations; null when it has none
+  Timestamp created;
+  std::optional<Seconds> took;  // a Job that succeeded: from its start to its completion
 };
 
 // A HorizontalPodAutoscaler, a KEDA ScaledObject, or a VerticalPodAutoscaler that is not Off.

@@ -133,7 +133,7 @@ class ScenarioDraw {
       }
       machine.power = {group.watts.empty() ? typical_power(group.allocatable).watts : group.watts,
                        group.asleep_watts};
-      machine.speed = group.speed;
+      machine.node.speed = group.speed;
       machine.asleep = number >= group.count;
       machine.joins = group.joins;
       if (group.fails_every) {

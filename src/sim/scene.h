@@ -33,6 +33,7 @@ struct Replica {
   double cpu_share = 1;  // of its demand, that it gets
   double work_done = 0;  // seconds
   double pace = 0;       // seconds of work for each second
+  double latency = 0;    // seconds in which a running service answers
   bool met_overload = false;
   std::size_t kills = 0;
   // Since the start of the run; absent until it happens.

@@ -23,7 +23,7 @@ struct Machine {
   Node node;
   double hourly_price = 0;
   PowerCurve power;
-  double speed = 1;  // how fast it gets through a job's work
+  double gpus = 0;  // that its Jobs share
   // A sleeping machine is not in the cluster and costs no rent. The autoscaler may wake it.
   bool asleep = false;
   Seconds joins{0};  // it does not exist before this
@@ -48,8 +48,10 @@ struct App {
   Seconds departs = kNever;
   // For a Job: each pod ends after this much work at full speed, and goes through `usage` at its own pace.
   Seconds work = kNever;
-  std::size_t attempts = 7;         // after which a Job's killed pod is not tried again
+  double gpus = 0;           // that each pod of a Job would keep busy; it slows down when it gets fewer
+  std::size_t attempts = 7;  // after which a Job's killed pod is not tried again
   std::optional<Seconds> start_up;  // instead of the script's
+  double unloaded_latency = 0.1;    // seconds in which a service answers on an idle machine
 };
 
 struct Delays {

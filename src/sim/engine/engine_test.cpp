@@ -90,7 +90,7 @@ TEST(Engine, ContentionSlowsJobsAndCountsAsOverload) {
     SCOPED_TRACE(row.name);
     Script script = small_cluster(1);
     script.ends_with_last_job = true;
-    script.machines.front().speed = row.speed;
+    script.machines.front().node.speed = row.speed;
     add(script, make_job("crunch", cores_and_gibibytes(1, 1), 600s, 2), {{row.cores}, {kGi}});
     const Outcome outcome = simulate(script, {});
     EXPECT_EQ(measured(outcome, "jobsCompleted"), 2);

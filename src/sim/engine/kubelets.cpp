@@ -113,7 +113,10 @@ void Kubelets::restart(ReplicaId id, Duration delay) {
   const Duration least = stage_.apps[replica.app].kills > 0 ? stage_.script.delays.tick : Duration{0};
   later(id, std::max(delay + start_up, least), [this, id] {
     stage_.replicas[id].phase = Phase::running;
-    stage_.api.edit(stage_.replicas[id].key, [](Object& object) { pod_in(object).ready = true; });
+    stage_.api.edit(stage_.replicas[id].key, [&](Object& object) {
+      pod_in(object).ready = true;
+      pod_in(object).started = std::chrono::floor<Seconds>(stage_.instant());
+    });
   });
 }
 

@@ -67,10 +67,13 @@ void Physics::enforce_memory(const Host& host) {
 
 void Physics::share(MachineId machine, Rates& rates) {
   const Host& host = stage_.hosts[machine];
+  const Machine& kind = stage_.script.machines[machine];
+  double gpus_wanted = 0;
   claims_.clear();
   for (const ReplicaId id : host.replicas) {
     const Replica& replica = stage_.replicas[id];
     claims_.push_back({replica.allowed_cpu(), replica.request.cpu});
+    if (replica.phase == Phase::running) gpus_wanted += stage_.script.apps[replica.app].gpus;
   }
   share_cpu(claims_, host.capacity.cpu);
   for (const CpuClaim& claim : claims_) rates.cores_busy += claim.granted;
@@ -83,7 +86,9 @@ void Physics::share(MachineId machine, Rates& rates) {
     if (replica.phase != Phase::running || replica.belongs_to_machine) continue;
     ++rates.pods;
     if (stage_.is_job(replica.app)) {
-      replica.pace = replica.cpu_share * stage_.script.machines[machine].speed;
+      const double gpu_share =
+          stage_.script.apps[replica.app].gpus > 0 && gpus_wanted > kind.gpus ? kind.gpus / gpus_wanted : 1;
+      replica.pace = std::min(replica.cpu_share, gpu_share) * kind.node.speed;
       const double left = in_seconds(stage_.script.apps[replica.app].work) - replica.work_done;
       first_finish = std::min(first_finish, left / replica.pace);
     } else if (replica.cpu_share > 0) {

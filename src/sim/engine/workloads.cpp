@@ -69,6 +69,7 @@ void Workloads::put_owners(AppId app) {
   cast.wanted = wanted_now(app);
   for (Owner& owner : cast.owners) {
     owner.replicas = cast.wanted;
+    owner.created = stage_.script.start + stage_.script.apps[app].arrives;
     const std::string key = key_of(owner.kind, owner.space, owner.name);
     cast.controller_uid = fmt::format("{}/{}/{}", owner.kind, owner.space, owner.name);
     stage_.api.put({.kind = owner.kind, .key = key, .value = owner, .meta = {.uid = cast.controller_uid}});
@@ -88,6 +89,8 @@ void Workloads::introduce(AppId app, Pod pod, Duration age) {
   stage_.apps[app].live.push_back(id);
   const Meta meta{.controller_uid = pod.controller.kind.empty() ? "" : casts_[app].controller_uid,
                   .created = std::chrono::floor<Seconds>(stage_.instant() - age)};
+  pod.created = meta.created;
+  if (!pod.pending()) pod.started = meta.created;
   stage_.api.put({.kind = "Pod", .key = key, .value = PodObject{std::move(pod), true}, .meta = meta});
 }
 
