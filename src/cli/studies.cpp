@@ -46,18 +46,18 @@ void check_options_of(const std::vector<RunSetting>& settings, const std::vector
 }
 
 // Lays the command line over the study's contenders. A policy that the study lacks starts from `usual`.
-void choose_contenders(Study& study, const ControlOptions& usual, const StudyFlags& flags, RunOptions& run) {
+void choose_contenders(std::vector<Contender>& contenders, const ControlOptions& usual,
+                       const StudyFlags& flags, RunOptions& run) {
   std::vector<Contender> chosen;
   for (const std::string& name : flags.policies) {
     if (std::ranges::count(flags.policies, name) > 1)
       throw InputError("--policy", "", shown(name) + " is given twice", "give each once");
-    const auto found = std::ranges::find(study.contenders, name, &Contender::name);
-    chosen.push_back(found != study.contenders.end() ? *found : contender_for(name, usual, "--policy", ""));
+    const auto found = std::ranges::find(contenders, name, &Contender::name);
+    chosen.push_back(found != contenders.end() ? *found : contender_for(name, usual, "--policy", ""));
   }
-  if (!chosen.empty()) study.contenders = std::move(chosen);
-  for (Contender& contender : study.contenders)
-    run.apply(flags.settings, "plimsoll simulate", contender.options);
-  check_options_of(flags.settings, study.contenders, run, "--policy-option");
+  if (!chosen.empty()) contenders = std::move(chosen);
+  for (Contender& contender : contenders) run.apply(flags.settings, "plimsoll simulate", contender.options);
+  check_options_of(flags.settings, contenders, run, "--policy-option");
 }
 
 Contender scenario_contender(const Scenario& scenario, const ScenarioPolicy& entry, RunOptions& run) {
@@ -148,7 +148,7 @@ ChosenStudy scenario_study(const std::string& path, const StudyFlags& flags, Run
     study.contenders.push_back(scenario_contender(*scenario, entry, run));
   if (study.contenders.empty()) study.contenders = {usual};
   std::vector<Contender> everyone = study.contenders;
-  choose_contenders(study, usual.options, flags, run);
+  choose_contenders(study.contenders, usual.options, flags, run);
   everyone.insert(everyone.end(), study.contenders.begin(), study.contenders.end());
   check_options_of(scenario->run, everyone, run, scenario->source);
   return {std::move(study), scenario->first_seed, scenario->text};
@@ -159,8 +159,10 @@ ChosenStudy experiment_study(const std::string& name, const StudyFlags& flags, R
   if (!study)
     throw InputError("--experiment", "", shown(name) + " is not an experiment",
                      suggest(name, experiment_names()));
-  choose_contenders(*study, study->contenders.front().options, flags, run);
+  choose_contenders(study->contenders, study->contenders.front().options, flags, run);
   for (Case& each : study->cases) {
+    if (!each.contenders.empty())
+      choose_contenders(each.contenders, each.contenders.front().options, flags, run);
     each.script = [whole = std::move(each.script), duration = flags.duration](Seed seed) {
       Script script = whole(seed);
       if (duration > script.duration)
@@ -181,7 +183,7 @@ ChosenStudy replay_study(const PlanFlags& input, const StudyFlags& flags, RunOpt
     for (const char* policy : {kTodaysScheduler, "default"})
       study.contenders.push_back(contender_for(policy, usual, "--policy", ""));
   }
-  choose_contenders(study, usual, flags, run);
+  choose_contenders(study.contenders, usual, flags, run);
   const Inputs& inputs = read_inputs(input, console);
   if (!inputs.usage_failure.empty()) throw std::runtime_error("nothing was replayed, for lack of usage");
   for (auto& [name, options] : study.contenders) {

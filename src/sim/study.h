@@ -8,6 +8,8 @@
 
 namespace plimsoll {
 
+inline constexpr const char* kHeadline = "headline";
+
 struct Contender {
   std::string name;  // in the results; usually its policy's
   ControlOptions options;
@@ -19,6 +21,10 @@ struct Case {
   std::function<std::unique_ptr<Probe>(const ControlOptions&)> probe;  // may be empty
   std::function<void(ControlOptions&)> adjust;  // each contender's options, last of all; may be empty
   std::vector<std::string> played_by;           // besides the first contender; empty for all of them
+  // When the case was made for other options than the study's, each of the study's contenders as it plays
+  // here.
+  std::vector<Contender> contenders;
+  std::string headline;  // the key of a measure that is repeated as kHeadline; may be empty
 };
 
 struct Study {

@@ -25,6 +25,12 @@ void record_value(Entrant& entrant, const Measure& about, double value, std::siz
   found->values[position] = value;
 }
 
+Outcome with_headline(Outcome outcome, const std::string& key) {
+  const auto found = std::ranges::find(outcome.measures, key, &Measure::key);
+  if (found != outcome.measures.end()) outcome.measures.emplace_back(Measure(*found)).key = kHeadline;
+  return outcome;
+}
+
 // Runs are numbered by seed, then case, then contender.
 class Sweeper {
  public:
@@ -36,7 +42,7 @@ class Sweeper {
                .columns = study.columns,
                .seeds = options.seeds} {
     for (const Case& each : study.cases) {
-      for (Contender contender : study.contenders) {
+      for (Contender contender : each.contenders.empty() ? study.contenders : each.contenders) {
         if (contender.name != study.contenders.front().name && !each.played_by.empty() &&
             std::ranges::count(each.played_by, contender.name) == 0)
           continue;
@@ -88,7 +94,7 @@ class Sweeper {
     control.plan.seed = Seed{seed};
     const std::unique_ptr<Probe> probe = played.probe ? played.probe(control) : nullptr;
     try {
-      return simulate(script, std::move(control), probe.get());
+      return with_headline(simulate(script, std::move(control), probe.get()), played.headline);
     } catch (const InputError&) {
       throw;
     } catch (const std::runtime_error& error) {
