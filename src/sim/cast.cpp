@@ -70,6 +70,23 @@ App make_job(const std::string& name, Resources requests, Seconds work, std::uin
   return app;
 }
 
+void set_deadline(App& job, std::optional<Seconds> due_after, std::optional<Seconds> stated_duration) {
+  if (!due_after && !stated_duration) return;
+  job.owners.back().aims =
+      std::make_shared<const Aims>(Aims{.due_after = due_after, .duration = stated_duration});
+}
+
+void put_under_cron_job(App& job, const std::string& name) {
+  Owner& run = job.owners.back();
+  run.controller = {"CronJob", name};
+  Owner schedule{.kind = "CronJob",
+                 .space = run.space,
+                 .name = name,
+                 .template_labels = run.template_labels,
+                 .template_spec = run.template_spec};
+  job.owners.insert(job.owners.begin(), std::move(schedule));
+}
+
 Object make_object(std::string_view static_kind, const std::string& space, const std::string& name,
                    ObjectValue value) {
   return {.kind = static_kind,

@@ -29,6 +29,12 @@ void price_machines(Script& script, const PriceList& prices);
 [[nodiscard]] App make_job(const std::string& name, Resources requests, Seconds work, std::uint32_t pods = 1,
                            Resources limits = {});
 
+// What a Job's annotations say: how long after its arrival it is due, and how long it expects to take.
+void set_deadline(App& job, std::optional<Seconds> due_after, std::optional<Seconds> stated_duration = {});
+
+// Makes the Job a run of the CronJob of this name, so that policies may learn from its earlier runs.
+void put_under_cron_job(App& job, const std::string& name);
+
 // For Script::objects.
 [[nodiscard]] Object make_object(std::string_view static_kind, const std::string& space,
                                  const std::string& name, ObjectValue value);

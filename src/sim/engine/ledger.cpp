@@ -1,26 +1,12 @@
 #include "sim/engine/ledger.h"
 
-#include <algorithm>
-#include <numeric>
+#include "sim/engine/figures.h"
+#include "sim/engine/job_measures.h"
 
 namespace plimsoll {
 namespace {
 
 constexpr double kSecondsInHour = 3600;
-
-double ratio(double part, double whole) { return whole > 0 ? part / whole : 0; }
-
-double mean_of_all(const std::vector<double>& values) {
-  return ratio(std::accumulate(values.begin(), values.end(), 0.0), static_cast<double>(values.size()));
-}
-
-double percentile(std::vector<double> values, double share) {
-  if (values.empty()) return 0;
-  const auto rank =
-      values.begin() + static_cast<std::ptrdiff_t>(std::ceil(share * static_cast<double>(values.size())) - 1);
-  std::ranges::nth_element(values, rank);
-  return *rank;
-}
 
 }  // namespace
 
@@ -60,46 +46,43 @@ void Ledger::take_reading() {
 }
 
 Outcome Ledger::close() {
+  using figures::ratio;
   for (const MachineId id : accounts_.ids()) set(id, {});
   std::vector<double> waits;
-  std::vector<double> job_times;
   double left_waiting = 0;
   for (const Replica& replica : stage_.replicas) {
     if (!replica.placed_by_script)
       waits.push_back(
           in_seconds(replica.bound.value_or(replica.ended.value_or(stage_.now)) - replica.created));
     left_waiting += replica.phase == Phase::waiting ? 1 : 0;
-    if (replica.phase == Phase::completed)
-      job_times.push_back(
-          in_seconds(replica.ended.value_or(stage_.now) - stage_.script.apps[replica.app].arrives));
   }
   const Tally& tally = stage_.tally;
   const auto evictions = static_cast<double>(tally.evictions);
   const auto milliseconds_each = [](std::chrono::nanoseconds time, std::size_t count) {
     return ratio(std::chrono::duration<double, std::milli>(time).count(), static_cast<double>(count));
   };
-  return {{{"nodeHours", "Node-hours", totals_.nodes / kSecondsInHour},
-           {"cost", "Cost", totals_.hourly_price / kSecondsInHour},
-           {"energyKwh", "Energy (kWh)", totals_.watts / kSecondsInHour / 1000},
-           {"overloadPercent", "Overload (%)", 100 * ratio(totals_.nodes_overloaded, totals_.nodes_awake)},
-           {"oomKills", "OOM kills", static_cast<double>(tally.oom_kills)},
-           {"meanWaitSeconds", "Mean wait (s)", mean_of_all(waits)},
-           {"p99WaitSeconds", "p99 wait (s)", percentile(waits, 0.99)},
-           {"podsLeftWaiting", "Pods left waiting", left_waiting},
-           {"evictions", "Evictions", evictions},
-           {"movesPerPodDay", "Moves a pod a day", ratio(evictions, totals_.pods / kSecondsInHour / 24)},
-           {"migratedGiB", "Memory moved (GiB)", tally.migrated_bytes / kGibibyte},
-           {"resizes", "Resizes", static_cast<double>(tally.resizes), Better::neither},
-           {"cpuUtilisationPercent", "CPU in use (%)", 100 * ratio(totals_.cores_busy, totals_.cores),
-            Better::higher},
-           {"meanLatencyFactor", "Latency factor", ratio(totals_.latency_factors, totals_.services)},
-           {"jobsCompleted", "Jobs completed", static_cast<double>(job_times.size()), Better::higher},
-           {"meanJobSeconds", "Mean job time (s)", mean_of_all(job_times)},
-           {"decisionMilliseconds", "Decision (ms)", milliseconds_each(tally.deciding, tally.binds),
-            Better::lower, true},
-           {"surveyMilliseconds", "Forecast and plan (ms)", milliseconds_each(tally.surveying, tally.surveys),
-            Better::lower, true}},
-          std::move(series_)};
+  std::vector<Measure> measures{
+      {"nodeHours", "Node-hours", totals_.nodes / kSecondsInHour},
+      {"cost", "Cost", totals_.hourly_price / kSecondsInHour},
+      {"energyKwh", "Energy (kWh)", totals_.watts / kSecondsInHour / 1000},
+      {"overloadPercent", "Overload (%)", 100 * ratio(totals_.nodes_overloaded, totals_.nodes_awake)},
+      {"oomKills", "OOM kills", static_cast<double>(tally.oom_kills)},
+      {"meanWaitSeconds", "Mean wait (s)", figures::mean(waits)},
+      {"p99WaitSeconds", "p99 wait (s)", figures::percentile(waits, 0.99)},
+      {"podsLeftWaiting", "Pods left waiting", left_waiting},
+      {"evictions", "Evictions", evictions},
+      {"movesPerPodDay", "Moves a pod a day", ratio(evictions, totals_.pods / kSecondsInHour / 24)},
+      {"migratedGiB", "Memory moved (GiB)", tally.migrated_bytes / kGibibyte},
+      {"resizes", "Resizes", static_cast<double>(tally.resizes), Better::neither},
+      {"cpuUtilisationPercent", "CPU in use (%)", 100 * ratio(totals_.cores_busy, totals_.cores),
+       Better::higher},
+      {"meanLatencyFactor", "Latency factor", ratio(totals_.latency_factors, totals_.services)}};
+  std::ranges::move(job_measures(stage_, figures::percentile(waits, 1)), std::back_inserter(measures));
+  measures.push_back({"decisionMilliseconds", "Decision (ms)", milliseconds_each(tally.deciding, tally.binds),
+                      Better::lower, true});
+  measures.push_back({"surveyMilliseconds", "Forecast and plan (ms)",
+                      milliseconds_each(tally.surveying, tally.surveys), Better::lower, true});
+  return {std::move(measures), std::move(series_)};
 }
 
 }  // namespace plimsoll
