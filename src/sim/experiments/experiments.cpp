@@ -11,6 +11,7 @@ struct Experiment {
 };
 
 constexpr std::array kExperiments{
+    Experiment{"aco-drl", aco_drl_experiment},
     Experiment{"dascheduler", dascheduler_experiment},
     Experiment{"datacentre", datacentre_experiment},
     Experiment{"eep", eep_experiment},

@@ -10,6 +10,7 @@ namespace plimsoll {
 [[nodiscard]] std::optional<Study> find_experiment(std::string_view name);
 [[nodiscard]] std::vector<std::string> experiment_names();
 
+Study aco_drl_experiment();
 Study dascheduler_experiment();
 Study datacentre_experiment();
 Study eep_experiment();
