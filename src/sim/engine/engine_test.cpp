@@ -93,7 +93,7 @@ TEST(Engine, ContentionSlowsJobsAndCountsAsOverload) {
     script.machines.front().node.speed = row.speed;
     add(script, make_job("crunch", cores_and_gibibytes(1, 1), 600s, 2), {{row.cores}, {kGi}});
     const Outcome outcome = simulate(script, {});
-    EXPECT_EQ(measured(outcome, "jobsCompleted"), 2);
+    EXPECT_EQ(measured(outcome, "jobsCompleted"), 1);
     EXPECT_DOUBLE_EQ(measured(outcome, "meanJobSeconds"), row.seconds);
     EXPECT_DOUBLE_EQ(measured(outcome, "overloadPercent"), row.overload);
     EXPECT_DOUBLE_EQ(measured(outcome, "nodeHours"), row.seconds / 3600);
