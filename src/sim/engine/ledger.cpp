@@ -39,10 +39,7 @@ void Ledger::take_reading() {
     reading.memory_requested += host.requested.memory;
     reading.memory_allocatable += host.capacity.memory;
   }
-  for (const AppState& app : stage_.apps) {
-    for (const ReplicaId id : app.live)
-      reading.pods_waiting += stage_.replicas[id].phase == Phase::waiting ? 1 : 0;
-  }
+  reading.pods_waiting = stage_.api.objects().pods_on("").size();
 }
 
 Outcome Ledger::close() {

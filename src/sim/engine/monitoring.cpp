@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "sim/engine/latency_meter.h"
+
 namespace plimsoll {
 namespace {
 
@@ -32,8 +34,9 @@ Monitoring::Monitoring(Stage& stage)
     : stage_(stage), records_(stage.apps.size()), steps_(stage.script.past_steps) {
   for (const AppId id : records_.ids()) {
     const App& app = stage.script.apps[id];
+    if (latency_target_of(app) > 0) apps_with_targets_.push_back(id);
     if (app.usage.cpu.empty()) continue;
-    any_usage_ = true;
+    monitored_.push_back(id);
     for (const Owner& owner : app.owners)
       apps_by_owner_.emplace(key_of(owner.kind, owner.space, owner.name), id);
     const auto usual = static_cast<std::uint32_t>(!app.replicas.empty() ? app.replicas.back()
@@ -45,10 +48,25 @@ Monitoring::Monitoring(Stage& stage)
   }
 }
 
+void Monitoring::scrape_latency() {
+  decltype(latencies_) latencies;
+  for (const AppId app : apps_with_targets_) {
+    for (const ReplicaId id : stage_.apps[app].live) {
+      const Replica& replica = stage_.replicas[id];
+      if (replica.latency > 0) latencies[replica.key] = replica.latency;
+    }
+  }
+  const LatencyPeriod period{stage_.instant() - stage_.script.step, stage_.instant()};
+  stage_.after(stage_.script.delays.metrics, [this, period, latencies = std::move(latencies)] {
+    latencies_ = latencies;
+    latency_period_ = period;
+  });
+}
+
 void Monitoring::scrape() {
+  if (!apps_with_targets_.empty()) scrape_latency();
   std::vector<Sample> samples;
-  for (const AppId app : records_.ids()) {
-    if (stage_.script.apps[app].usage.cpu.empty()) continue;
+  for (const AppId app : monitored_) {
     Sample sample{app};
     double cores = 0;
     for (const ReplicaId id : stage_.apps[app].live) {
@@ -88,8 +106,18 @@ AppId Monitoring::app_of(const Snapshot& snapshot, const Workload& workload) con
 }
 
 History Monitoring::history_for(const Snapshot& snapshot) const {
+  History history = usage_for(snapshot);
+  if (latencies_.empty()) return history;
+  for (const PodId id : snapshot.pods.ids()) {
+    const auto known = latencies_.find(key_of("Pod", snapshot.pods[id].key()));
+    if (known != latencies_.end()) history.latencies.push_back({id, known->second});
+  }
+  return history;
+}
+
+History Monitoring::usage_for(const Snapshot& snapshot) const {
   const Script& script = stage_.script;
-  if (!any_usage_ || steps_ == 0) return {.traffic = script.flows};
+  if (!any_usage() || steps_ == 0) return {.traffic = script.flows};
   const std::size_t shown =
       std::min(steps_, std::max(script.past_steps, static_cast<std::size_t>(kUsualHistory / script.step)));
   const auto first = static_cast<std::int64_t>(steps_ - shown) - static_cast<std::int64_t>(script.past_steps);

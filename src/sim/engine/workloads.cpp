@@ -29,12 +29,13 @@ Workloads::Workloads(Stage& stage, std::string scheduler_name)
       if (owner.kind != "DaemonSet") owner.template_spec = ours(owner.template_spec);
     }
     if (stage.is_job(id)) unfinished_jobs_.insert(id);
+    if (!app.replicas.empty()) scaled_.push_back(id);
     cast.present = app.arrives <= Seconds{0};
     if (cast.present || has_past(app, stage.script.past_steps)) put_owners(id);
     for (const Pod& pod : app.pods) {
       const auto machine = stage.machines_by_name.find(pod.node_name);
       if (!pod.belongs_to_node()) {
-        introduce(id, pod, pod.pending() ? Duration{0} : kAgeAtStart);
+        introduce(id, pod, pod.pending() || stage.is_job(id) ? Duration{0} : kAgeAtStart);
       } else if (machine != stage.machines_by_name.end()) {
         daemons_[machine->second].emplace_back(id, &pod);
       }
@@ -112,7 +113,8 @@ void Workloads::create(AppId app, const std::string& suffix) {
   const std::vector<Pod>& first = stage_.script.apps[app].pods;
   const auto model =
       owner.kind == "StatefulSet" ? std::ranges::find(first, pod.name, &Pod::name) : first.begin();
-  if (model != first.end()) std::tie(pod.claims, pod.consent) = std::tie(model->claims, model->consent);
+  if (model != first.end())
+    std::tie(pod.claims, pod.consent, pod.aims) = std::tie(model->claims, model->consent, model->aims);
   if (!stage_.replicas_by_key.contains(key_of("Pod", pod.space, pod.name)))
     introduce(app, std::move(pod), Duration{0});
 }
@@ -183,6 +185,10 @@ void Workloads::reconcile(AppId app) {
   if (stage_.is_job(app)) {
     wanted = state.kills >= script.attempts ? 0 : wanted - std::min(wanted, state.completed);
     if (wanted == 0 && stage_.now >= script.arrives) unfinished_jobs_.erase(app);
+    // As after ttlSecondsAfterFinished, or every decision would pass over all the Jobs that there have been.
+    if (const Owner& job = cast.owners.back();
+        job.controller.kind.empty() && state.live.empty() && !unfinished_jobs_.contains(app))
+      stage_.api.remove(key_of(job.kind, job.space, job.name));
   }
   const std::vector<ReplicaId> members = claim_pods(app);
   if (members.size() > wanted) remove_surplus(members, members.size() - wanted);
@@ -194,7 +200,7 @@ void Workloads::reconcile(AppId app) {
 }
 
 void Workloads::rescale() {
-  for (const AppId app : casts_.ids()) {
+  for (const AppId app : scaled_) {
     if (casts_[app].present && casts_[app].wanted != wanted_now(app)) stage_.changed_apps.add(app);
   }
 }

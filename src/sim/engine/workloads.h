@@ -43,6 +43,7 @@ class Workloads {
   IdVector<MachineId, std::vector<std::pair<AppId, const Pod*>>> daemons_;
   std::map<const PodSpec*, std::shared_ptr<const PodSpec>> our_specs_;
   std::set<AppId> unfinished_jobs_;
+  std::vector<AppId> scaled_;  // whose count changes from step to step
 };
 
 }  // namespace plimsoll
