@@ -14,9 +14,11 @@
 #include "cli/live_commands.h"
 #include "cli/live_flags.h"
 #include "cli/plan_command.h"
+#include "cli/policy_model_flag.h"
 #include "cli/policy_options.h"
 #include "cli/simulate_command.h"
 #include "cli/snapshot_command.h"
+#include "cli/train_command.h"
 #include "model/input_error.h"
 #include "verify/verify.h"
 
@@ -38,6 +40,7 @@ constexpr std::array kCommands{
                  declare_simulate},
     CommandEntry{"undo", "Take back every change that `run` made, before uninstalling", declare_undo},
     CommandEntry{"forecast", "Usage forecasts, and backtests of the models", declare_forecast},
+    CommandEntry{"train", "Train the model of policy aco-drl in the simulator", declare_train},
     CommandEntry{"snapshot", "Save what `plan` reads from a cluster, without secrets", declare_snapshot},
 };
 
@@ -77,6 +80,7 @@ void parse_and_run(std::vector<std::string> arguments, Console& console) {
   }
 
   check_policy_options(flags.options, {flags.options.policy});
+  check_policy_model(flags.options, {flags.options.policy});
   check_elasticity(flags.options);
   std::optional<tbb::global_control> thread_limit;
   if (flags.threads) thread_limit.emplace(tbb::global_control::max_allowed_parallelism, *flags.threads);

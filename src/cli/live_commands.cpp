@@ -4,6 +4,7 @@
 #include <iostream>
 
 #include "cli/energy_flags.h"
+#include "cli/policy_model_flag.h"
 #include "forecast/models.h"
 #include "formats/csv/power_reader.h"
 #include "formats/csv/price_reader.h"
@@ -26,6 +27,7 @@ UndoProgress run_until_signalled(const PlanFlags& plan, const LiveFlags& flags, 
   if (flags.home_namespace) options.control.home_namespace = *flags.home_namespace;
 
   const Logger log(std::cerr, flags.log_format.value_or(usual_format), flags.log_level);
+  if (const auto note = missing_model_note(options.control.plan)) log.write(LogLevel::info, *note);
   try {
     return run_loop(connection, options, log, stop_signalled);
   } catch (const InputError&) {
@@ -49,6 +51,8 @@ void run_scheduler(const PlanFlags& plan, const LiveFlags& flags) {
     throw InputError("--resize", "", "requests are sized from usage, and there is none",
                      "add --prometheus URL");
   }
+  if (flags.options.control.follows_latency && !plan.prometheus.url)
+    throw InputError("--follow-latency", "", "latency is read from Prometheus", "add --prometheus URL");
   if (plan.options.saved_model) std::ignore = load_for_step(*plan.options.saved_model, prometheus::Steps(1));
   LiveOptions options = flags.options;
   options.prometheus = plan.prometheus;

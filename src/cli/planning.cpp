@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "cli/energy_flags.h"
+#include "cli/policy_model_flag.h"
 #include "cli/prometheus_usage.h"
 #include "demo/demo_cluster.h"
 #include "formats/cluster_reader.h"
@@ -162,6 +163,7 @@ Report assess(const Inputs& inputs, const PlanFlags& flags, Console& console) {
       console.warn("--time-limit leaves no time to search; raise it for a better plan");
     monitor.time_spent = share_of_time_until(deadline);
   }
+  if (const auto note = missing_model_note(inputs.options)) console.note(*note);
   console.progress("planning");
   return {.snapshot = inputs.snapshot,
           .options = inputs.options,

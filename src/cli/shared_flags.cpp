@@ -4,6 +4,7 @@
 
 #include "cli/energy_flags.h"
 #include "cli/flag_values.h"
+#include "cli/policy_model_flag.h"
 #include "cli/policy_options.h"
 #include "cli/traffic_flags.h"
 #include "forecast/models.h"
@@ -116,6 +117,7 @@ void add_planning_flags(CommandFlags& command, PlanFlags& flags) {
       .value("--policy-option", "NAME=VALUE", "Set one of the policy's own options; repeatable",
              [&](Text flag, Text text) { take_policy_option(flag, text, options); })
       .repeatable();
+  add_policy_model_flag(search, options);
   search.value("--time-limit", "TIME", "Answer within this time, such as 10s; plans may then vary",
                [&](Text flag, Text text) { flags.time_limit = parse_duration(flag, text, "1ms", "1d"); });
   search.value("--seed", "N", "Varies the search (default 1)",

@@ -13,6 +13,9 @@ inline constexpr const char* kHeadline = "headline";
 struct Contender {
   std::string name;  // in the results; usually its policy's
   ControlOptions options;
+  // Makes its policy's model, in place of the options'. It is called only if the contender plays, once for
+  // each case and before any run. May be empty.
+  std::function<std::shared_ptr<PolicyModel>()> model;
 };
 
 struct Case {

@@ -46,6 +46,7 @@ class Sweeper {
         if (contender.name != study.contenders.front().name && !each.played_by.empty() &&
             std::ranges::count(each.played_by, contender.name) == 0)
           continue;
+        if (contender.model) contender.options.plan.policy_model = contender.model();
         if (each.adjust) each.adjust(contender.options);
         sweep_.entrants.push_back(
             {each.name, contender.name, contender.options.rebalance, contender.options.plan.resize});

@@ -3,9 +3,11 @@
 // synthetic. docs/policies/aco-drl-results.md says how the sizes differ from its own.
 #include <fmt/core.h>
 
+#include "policies/aco_drl/aco_drl.h"
 #include "sim/cast.h"
 #include "sim/experiments/experiments.h"
 #include "sim/generators.h"
+#include "sim/training.h"
 
 namespace plimsoll {
 namespace aco_drl_study {
@@ -24,6 +26,8 @@ constexpr std::size_t kTasksByGap = 200;
 constexpr Seconds kGapUnit = 4s;
 constexpr std::size_t kVmsForEachHost = 4;
 constexpr double kMebibytesInGibibyte = 1024;
+// A light load, a heavy one, a queue, and the case in which hosts sleep.
+constexpr std::array kAblatedCases{"100 tasks", "300 tasks", "gap 1", "power, 40 VMs"};
 
 double draw_mips(Random& random) { return draw_between(500, 2000, random); }
 double draw_gibibytes(Random& random) { return draw_between(128, 2048, random) / kMebibytesInGibibyte; }
@@ -152,19 +156,54 @@ std::vector<Case> cases() {
   return all;
 }
 
+Contender playing(std::string_view policy) {
+  Contender contender{std::string(policy)};
+  contender.options.plan.policy = policy;
+  return contender;
+}
+
+Contender variant(const std::string& name, std::function<std::shared_ptr<PolicyModel>()> model) {
+  return {name, playing(aco::kName).options, std::move(model)};
+}
+
+// What `plimsoll train --experiment aco-drl` saves.
+std::shared_ptr<PolicyModel> trained_model() {
+  static const Training kTraining = train_policy(cases(), playing(aco::kName).options, {});
+  return kTraining.model;
+}
+
+Study study_of(std::vector<Contender> contenders) {
+  return {.cases = cases(),
+          .contenders = std::move(contenders),
+          .seeds = 30,
+          .columns = {"meanJobSeconds", "makespanSeconds", "deadlinesMissedPercent", "utilisationPercent",
+                      "energyKwh", "overloadPercent", "evictions", "decisionMilliseconds"}};
+}
+
+Study comparison() {
+  return study_of({playing(aco::kName), variant("trained", trained_model), playing("cwsa"),
+                   playing("min-min"), playing("aco-pso"), playing("dpra"), playing("least-allocated"),
+                   playing("default")});
+}
+
+Study ablation() {
+  Study study = study_of({variant("trained", trained_model),
+                          variant("untrained", [] { return untrained_model(TrainingOptions{}.seed); }),
+                          variant("colony-alone", [] { return nullptr; })});
+  for (const Knob& part : {aco::kQueues, aco::kScouts, aco::kPredictor, aco::kSleep}) {
+    Contender without = variant(fmt::format("no-{}", part.name), trained_model);
+    without.options.plan.knobs.emplace(part.name, 0);
+    study.contenders.push_back(std::move(without));
+  }
+  std::erase_if(study.cases,
+                [](const Case& each) { return std::ranges::count(kAblatedCases, each.name) == 0; });
+  return study;
+}
+
 }  // namespace
 }  // namespace aco_drl_study
 
-Study aco_drl_experiment() {
-  Study study{.cases = aco_drl_study::cases(),
-              .seeds = 30,
-              .columns = {"meanJobSeconds", "makespanSeconds", "deadlinesMissedPercent", "utilisationPercent",
-                          "energyKwh", "overloadPercent", "evictions", "decisionMilliseconds"}};
-  for (const char* policy : {"aco-drl", "cwsa", "min-min", "aco-pso", "dpra", "least-allocated", "default"}) {
-    Contender& contender = study.contenders.emplace_back(Contender{policy});
-    contender.options.plan.policy = policy;
-  }
-  return study;
-}
+Study aco_drl_experiment() { return aco_drl_study::comparison(); }
+Study aco_drl_ablation_experiment() { return aco_drl_study::ablation(); }
 
 }  // namespace plimsoll

@@ -12,10 +12,12 @@ struct Experiment {
 
 constexpr std::array kExperiments{
     Experiment{"aco-drl", aco_drl_experiment},
+    Experiment{"aco-drl-ablation", aco_drl_ablation_experiment},
     Experiment{"dascheduler", dascheduler_experiment},
     Experiment{"datacentre", datacentre_experiment},
     Experiment{"eep", eep_experiment},
     Experiment{"fores", fores_experiment},
+    Experiment{"latency", latency_experiment},
 };
 
 }  // namespace

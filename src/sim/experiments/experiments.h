@@ -11,9 +11,11 @@ namespace plimsoll {
 [[nodiscard]] std::vector<std::string> experiment_names();
 
 Study aco_drl_experiment();
+Study aco_drl_ablation_experiment();
 Study dascheduler_experiment();
 Study datacentre_experiment();
 Study eep_experiment();
 Study fores_experiment();
+Study latency_experiment();
 
 }  // namespace plimsoll
