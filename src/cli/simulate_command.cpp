@@ -6,6 +6,7 @@
 #include "cli/command_line.h"
 #include "cli/energy_flags.h"
 #include "cli/flag_values.h"
+#include "cli/policy_model_flag.h"
 #include "cli/shared_flags.h"
 #include "cli/studies.h"
 #include "formats/sweep_reader.h"
@@ -20,10 +21,18 @@
 namespace plimsoll {
 namespace {
 
+void note_missing_model(const Study& study, Console& console) {
+  for (const Contender& contender : study.contenders) {
+    const std::optional<std::string> note = missing_model_note(contender.options.plan);
+    if (note && !contender.model) return console.note(*note);
+  }
+}
+
 class SimulateCommand {
  public:
   SimulateCommand(CommandFlags& command, PlanFlags& flags) : command_(command), flags_(flags) {
-    add_arguments(command, "SCENARIO", "A scenario file; with --merge, the shards' files", files_);
+    add_arguments(command, "SCENARIO", "A scenario file or an SWF job trace; with --merge, the shards' files",
+                  files_);
     FlagGroup add(command, "Simulation");
     add.text("--experiment", "NAME", "One of: " + absl::StrJoin(experiment_names(), ", "), experiment_);
     add_file_flags(command, flags);
@@ -40,6 +49,10 @@ class SimulateCommand {
               [this](Text flag, Text text) {
                 study_.duration = std::chrono::ceil<Seconds>(parse_duration(flag, text, "1m", "90d"));
               });
+    add.value("--nodes", "N", "For a job trace, instead of its header's",
+              [this](Text flag, Text text) { study_.machine.nodes = parse_count(flag, text, 1, 100'000); });
+    add.value("--node-cores", "N", "Of each of those nodes",
+              [this](Text flag, Text text) { study_.machine.cores = parse_count(flag, text, 1, 100'000); });
     add.value("--shard", "I/N", "Play every Nth seed from the Ith, counting from 0",
               [this](Text flag, Text text) { take_shard(flag, text); });
     add.toggle("--merge", "Join the JSON files of all shards", merges_);
@@ -93,7 +106,8 @@ class SimulateCommand {
       throw InputError(
           "plimsoll simulate", "",
           sources == 0 ? "there is nothing to simulate" : "there is more than one thing to simulate",
-          "give one scenario file, or --experiment NAME, or a cluster: --cluster FILE --usage FILE");
+          "give one scenario file or job trace, or --experiment NAME, or a cluster: --cluster FILE --usage "
+          "FILE");
     }
     if (flags_.prices && !replays)
       throw InputError("--prices", "", "only a replayed cluster takes it",
@@ -103,6 +117,9 @@ class SimulateCommand {
     if (flags_.power && !replays)
       throw InputError("--power", "", "only a replayed cluster takes it",
                        "give each group of nodes its watts in the scenario");
+    if ((study_.machine.nodes || study_.machine.cores) && files_.empty())
+      throw InputError(study_.machine.nodes ? "--nodes" : "--node-cores", "", "only a job trace takes it",
+                       "leave it out");
     flags_.reports_energy = true;
     study_.settings = run_->given();
     if (replays) return replay_study(flags_, study_, *run_, console);
@@ -116,9 +133,10 @@ class SimulateCommand {
     for (const RunSetting& setting : study_.settings)
       text += "\n" + setting.flag + "=" + absl::StrJoin(setting.texts, ",");
     for (const Contender& contender : chosen.study.contenders) {
-      if (!contender.options.plan.saved_model) continue;
-      for (const auto& [name, tensor] : contender.options.plan.saved_model->weights)
-        text += fmt::format("\n{} {}", name, fmt::join(tensor.values, " "));
+      for (const SavedModel& model : saved_models(contender.options.plan)) {
+        for (const auto& [name, tensor] : model.weights)
+          text += fmt::format("\n{} {}", name, fmt::join(tensor.values, " "));
+      }
     }
     return fmt::format("{:016x}", random_for(Seed{}, text).next());
   }
@@ -131,6 +149,7 @@ class SimulateCommand {
       throw InputError("--shard", "", fmt::format("there are more shards than the {} seeds", share_.count),
                        "raise --seeds, or use fewer shards");
     }
+    note_missing_model(chosen.study, console);
     const auto progress = [&](std::size_t done, std::size_t runs) {
       console.progress(fmt::format("simulating: {} of {} runs done", done, runs));
     };

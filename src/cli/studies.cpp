@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "cli/planning.h"
+#include "cli/policy_model_flag.h"
 #include "cli/policy_options.h"
 #include "formats/scenario/scenario_reader.h"
 #include "formats/shown.h"
@@ -14,6 +15,7 @@
 #include "report/missing_kinds.h"
 #include "report/wording.h"
 #include "sim/experiments/experiments.h"
+#include "sim/job_streams.h"
 #include "sim/replay.h"
 #include "sim/scenario_script.h"
 #include "sim/size_limits.h"
@@ -32,17 +34,20 @@ Contender contender_for(const std::string& policy, ControlOptions options, const
   return {policy, std::move(options)};
 }
 
-// Each option that the settings give must be one of some contender's policy. The others ignore it.
+// Each option or model that the settings give must be one of some contender's policy. The others ignore it.
 void check_options_of(const std::vector<RunSetting>& settings, const std::vector<Contender>& contenders,
-                      RunOptions& run, const std::string& source) {
-  const auto setting = std::ranges::find(settings, "policy-option", &RunSetting::flag);
-  if (setting == settings.end()) return;
-  ControlOptions given;
-  run.apply({*setting}, source, given);
+                      RunOptions& run, const std::string& source = "") {
   std::vector<std::string> policies;
   policies.reserve(contenders.size());
   for (const Contender& contender : contenders) policies.push_back(contender.options.plan.policy);
-  check_policy_options(given.plan, policies, source, setting->place);
+  for (const RunSetting& setting : settings) {
+    if (setting.flag != "policy-option" && setting.flag != "policy-model") continue;
+    const std::string blamed = source.empty() ? "--" + setting.flag : source;
+    ControlOptions given;
+    run.apply({setting}, blamed, given);
+    check_policy_options(given.plan, policies, blamed, setting.place);
+    check_policy_model(given.plan, policies, blamed, setting.place);
+  }
 }
 
 // Lays the command line over the study's contenders. A policy that the study lacks starts from `usual`.
@@ -57,7 +62,7 @@ void choose_contenders(std::vector<Contender>& contenders, const ControlOptions&
   }
   if (!chosen.empty()) contenders = std::move(chosen);
   for (Contender& contender : contenders) run.apply(flags.settings, "plimsoll simulate", contender.options);
-  check_options_of(flags.settings, contenders, run, "--policy-option");
+  check_options_of(flags.settings, contenders, run);
 }
 
 Contender scenario_contender(const Scenario& scenario, const ScenarioPolicy& entry, RunOptions& run) {
@@ -71,6 +76,24 @@ Contender scenario_contender(const Scenario& scenario, const ScenarioPolicy& ent
   run.apply(entry.run, scenario.source, contender.options);
   check_options_of(entry.run, {contender}, run, scenario.source);
   return contender;
+}
+
+void describe_traces(const Scenario& scenario, ChosenStudy& chosen) {
+  for (const JobStream& stream : scenario.jobs) {
+    if (!stream.trace) continue;
+    const JobTrace& trace = *stream.trace;
+    chosen.study.synthetic = false;
+    chosen.identity += fmt::format("\n{}", static_cast<std::uint64_t>(trace_digest(trace)));
+    std::string note = fmt::format("Trace of {} over {}.", counted(trace.jobs.size(), "job"),
+                                   roughly(trace.jobs.back().submitted));
+    if (trace.left_out > 0)
+      note += fmt::format(" Left out: {} with no run, size or submit time.", counted(trace.left_out, "job"));
+    chosen.notes.push_back(std::move(note));
+  }
+  if (chosen.study.synthetic) return;
+  for (const NodeGroup& group : scenario.nodes)
+    chosen.notes.push_back(fmt::format("{} of {} CPU.", counted(group.count + group.spare, "node"),
+                                       roughly(group.allocatable.cpu)));
 }
 
 Seconds span_of(const Script& script, std::size_t steps) {
@@ -137,10 +160,10 @@ std::vector<std::string> replay_notes(const Inputs& inputs, const Script& script
 }  // namespace
 
 ChosenStudy scenario_study(const std::string& path, const StudyFlags& flags, RunOptions& run) {
-  const auto scenario = std::make_shared<Scenario>(read_scenario(path));
+  const auto scenario = std::make_shared<Scenario>(read_scenario(path, flags.machine));
   scenario->duration = flags.duration.value_or(scenario->duration);
   check_scenario(*scenario);
-  Study study{.name = scenario->name,
+  Study study{.name = terminal_safe(scenario->name),
               .cases = {{.script = [scenario](Seed seed) { return scenario_script(*scenario, seed); }}},
               .seeds = scenario->seeds};
   const Contender usual = scenario_contender(*scenario, {"", "default", "default"}, run);
@@ -151,7 +174,9 @@ ChosenStudy scenario_study(const std::string& path, const StudyFlags& flags, Run
   choose_contenders(study.contenders, usual.options, flags, run);
   everyone.insert(everyone.end(), study.contenders.begin(), study.contenders.end());
   check_options_of(scenario->run, everyone, run, scenario->source);
-  return {std::move(study), scenario->first_seed, scenario->text};
+  ChosenStudy chosen{std::move(study), scenario->first_seed, scenario->text};
+  describe_traces(*scenario, chosen);
+  return chosen;
 }
 
 ChosenStudy experiment_study(const std::string& name, const StudyFlags& flags, RunOptions& run) {
@@ -186,9 +211,10 @@ ChosenStudy replay_study(const PlanFlags& input, const StudyFlags& flags, RunOpt
   choose_contenders(study.contenders, usual, flags, run);
   const Inputs& inputs = read_inputs(input, console);
   if (!inputs.usage_failure.empty()) throw std::runtime_error("nothing was replayed, for lack of usage");
-  for (auto& [name, options] : study.contenders) {
+  for (Contender& contender : study.contenders) {
+    ControlOptions& options = contender.options;
     options.plan.prices = inputs.options.prices;
-    if (name == kTodaysScheduler) options.rebalance = options.plan.resize = false;
+    if (contender.name == kTodaysScheduler) options.rebalance = options.plan.resize = false;
     if (options.plan.resize && inputs.history.empty())
       throw InputError("--resize", "", "requests are sized from usage, and there is none",
                        "add --usage FILE or --prometheus URL");

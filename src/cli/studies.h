@@ -1,8 +1,10 @@
-// Makes the Study that `simulate` was asked for: of a scenario file, an experiment or a real cluster.
+// Makes the Study that `simulate` was asked for: of a scenario file or trace, an experiment or a real
+// cluster.
 #pragma once
 
 #include "cli/console.h"
 #include "cli/run_options.h"
+#include "formats/scenario/trace_scenario.h"
 #include "sim/study.h"
 
 namespace plimsoll {
@@ -12,6 +14,7 @@ struct StudyFlags {
   std::vector<std::string> policies;
   std::optional<Seconds> duration;
   std::vector<RunSetting> settings;
+  TraceMachine machine;
 };
 
 struct ChosenStudy {

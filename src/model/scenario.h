@@ -1,9 +1,11 @@
 // A scenario file in plain values. docs/simulating.md describes each key. Times count from the run's start.
 #pragma once
 
+#include <memory>
 #include <optional>
 
 #include "model/demand.h"
+#include "model/job_trace.h"
 #include "model/labels.h"
 #include "model/load_shape.h"
 #include "model/power.h"
@@ -73,6 +75,12 @@ struct JobStream {
   std::optional<std::uint32_t> attempts;
   std::optional<Between<double>> deadline;  // after its arrival, in times its work
   std::optional<Between<double>> estimate;  // the duration that it states, likewise
+  Seconds grace{0};                         // added to each deadline
+  bool recurring = false;                   // its Jobs are runs of one CronJob
+  std::optional<Between<double>> gpus;      // that each pod keeps busy, instead of those that it requests
+  // With a trace, the Jobs' arrivals, work and size come from that.
+  std::shared_ptr<const JobTrace> trace;
+  std::optional<Millicores> pod_cpu;  // the most that one of a traced Job's pods has
 };
 
 struct ScriptedFailure {

@@ -99,7 +99,31 @@ class Replayer {
       if (!app.owners.empty() && workload.kind != "DaemonSet")
         follow_replicas(app, history_.workloads[id].replicas);
     }
+    if (!app.pods.empty() && app.pods.front().controller.kind == "Job") carry_timing(app);
     script_.apps.add(std::move(app));
+  }
+
+  // A Job that the history shows coming and going keeps its deadline on the clock. Any other starts the
+  // replay as far from its deadline as the snapshot has it, and ends if its duration is known.
+  void carry_timing(App& job) const {
+    const bool restarts = job.replicas.empty();
+    Seconds left{0};
+    Timestamp due = kNoDeadline;
+    for (const Pod& pod : job.pods) {
+      due = std::min(due, pod.deadline);
+      if (pod.duration == Seconds{0}) continue;
+      const bool began = restarts && !pod.pending() && pod.started != Timestamp{};
+      left =
+          std::max({left, Seconds{1},
+                    pod.duration - std::max(began ? snapshot_.now - pod.started : Seconds{0}, Seconds{0})});
+    }
+    if (due == kNoDeadline && left == Seconds{0}) return;
+    Aims aims;
+    if (due != kNoDeadline) aims.due_at = restarts ? script_.start + (due - snapshot_.now) : due;
+    if (left > Seconds{0}) aims.duration = left;
+    if (restarts) job.work = aims.duration.value_or(kNever);
+    const auto shared = std::make_shared<const Aims>(std::move(aims));
+    for (Pod& pod : job.pods) pod.aims = shared;
   }
 
   void add_to_twins(std::vector<Pod>& pods) const {
@@ -255,6 +279,10 @@ Seed replay_digest(const Script& script) {
   }
   for (const App& app : script.apps) {
     for (const Pod& pod : app.pods) mix_sized(pod.key() + " " + pod.node_name, effective_request(*pod.spec));
+    if (!app.pods.empty() && app.pods.front().aims) {
+      const Timestamp due = app.pods.front().aims->due_at.value_or(kNoDeadline);
+      mix(fmt::format("{} {}", due.time_since_epoch().count(), app.work.count()));
+    }
     for (const std::string_view series :
          {bytes_of(app.usage.cpu), bytes_of(app.usage.memory), bytes_of(app.replicas)})
       mix(series);

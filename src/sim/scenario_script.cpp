@@ -9,6 +9,7 @@
 #include "sim/cast.h"
 #include "sim/fat_tree.h"
 #include "sim/generators.h"
+#include "sim/job_streams.h"
 #include "sim/size_limits.h"
 
 namespace plimsoll {
@@ -47,6 +48,22 @@ Resources as_resources(const PerMetric<double>& amounts, const PodRecipe& pod) {
   Resources resources = cores_and_gibibytes(amounts.cpu, amounts.memory / kGibibyte);
   resources.others = pod.other_requests;
   return resources;
+}
+
+double gpus_among(const std::map<std::string, std::int64_t>& resources) {
+  double gpus = 0;
+  for (const auto& [name, count] : resources) gpus += name.ends_with("/gpu") ? static_cast<double>(count) : 0;
+  return gpus;
+}
+
+// It has numbers of its own, so that these keys leave the workload as it was.
+void draw_latency(App& app, const WorkloadGroup& group, Random random) {
+  app.unloaded_latency = drawn(group.latency.value_or(Between<double>{app.unloaded_latency}), random);
+  if (!group.latency_target) return;
+  const std::chrono::duration<double> target(drawn(*group.latency_target, random));
+  const auto aims = std::make_shared<const Aims>(
+      Aims{.latency_target = std::chrono::round<std::chrono::microseconds>(target)});
+  for (Owner& owner : app.owners) owner.aims = aims;
 }
 
 std::string copy_name(const WorkloadGroup& group, std::size_t copy) {
@@ -103,20 +120,30 @@ class ScenarioDraw {
     script_.past_steps = steps_in(script_, scenario.history);
   }
 
+  Script machines_only() && {
+    add_fleet();
+    return std::move(script_);
+  }
+
   Script build() && {
     take_surroundings(scenario_.surroundings, script_);
-    for (const NodeGroup& group : scenario_.nodes) add_machines(group);
-    if (scenario_.fat_tree) connect_machines(*scenario_.fat_tree);
+    add_fleet();
     price_machines(script_, scenario_prices(scenario_));
     for (const WorkloadGroup& group : scenario_.workloads) {
       for (std::size_t copy = 0; copy < group.copies; ++copy) add_workload(group, copy_name(group, copy));
     }
-    for (const JobStream& stream : scenario_.jobs) add_jobs(stream);
+    for (const JobStream& stream : scenario_.jobs)
+      stream.trace ? add_traced_jobs(stream, script_) : add_jobs(stream);
     for (const FlowRecipe& flow : scenario_.flows) add_flows(flow);
     return std::move(script_);
   }
 
  private:
+  void add_fleet() {
+    for (const NodeGroup& group : scenario_.nodes) add_machines(group);
+    if (scenario_.fat_tree) connect_machines(*scenario_.fat_tree);
+  }
+
   void add_machines(const NodeGroup& group) {
     std::vector<std::vector<Outage>> outages(group.count + group.spare);
     for (const auto& [node, at, lasts] : group.failures)
@@ -134,6 +161,7 @@ class ScenarioDraw {
       machine.power = {group.watts.empty() ? typical_power(group.allocatable).watts : group.watts,
                        group.asleep_watts};
       machine.node.speed = group.speed;
+      machine.gpus = gpus_among(group.allocatable.others);
       machine.asleep = number >= group.count;
       machine.joins = group.joins;
       if (group.fails_every) {
@@ -210,6 +238,7 @@ class ScenarioDraw {
       for (std::vector<float>* samples : {&app.usage.cpu, &app.usage.memory})
         std::fill_n(samples->begin(), script_.past_steps, kUnknown);
     }
+    draw_latency(app, group, random_for(script_.seed, "latency " + pod.space + "/" + name));
     if (group.min_available)
       script_.objects.push_back(make_budget(app, static_cast<std::int32_t>(*group.min_available)));
     script_.apps.add(std::move(app));
@@ -246,6 +275,9 @@ class ScenarioDraw {
         app.usage.cpu = job_load(app, drawn(pod.usage->cpu, requests.cpu, random), random);
         app.usage.memory = job_load(app, drawn(pod.usage->memory, requests.memory, random), random);
       }
+      app.gpus = stream.gpus ? drawn(*stream.gpus, random) : gpus_among(pod.other_requests);
+      draw_timing(app, stream, script_.seed);
+      if (stream.recurring) put_under_cron_job(app, pod.name);
       script_.apps.add(std::move(app));
     }
   }
@@ -291,7 +323,14 @@ SimulationSize size_of(const Scenario& scenario) {
 }  // namespace
 
 void check_scenario(const Scenario& scenario) {
-  require_within_limits(size_of(scenario), scenario.source);
+  SimulationSize size = size_of(scenario);
+  require_within_limits(size, scenario.source);
+  if (std::ranges::any_of(scenario.jobs, [](const JobStream& stream) { return stream.trace != nullptr; })) {
+    const Script fleet = ScenarioDraw(scenario, Seed{}).machines_only();
+    for (const JobStream& stream : scenario.jobs)
+      size.traced_pods += stream.trace ? count_traced_pods(stream, fleet) : 0;
+    require_within_limits(size, scenario.source);
+  }
   std::set<std::string> names;
   for (std::size_t position = 0; position < scenario.workloads.size(); ++position) {
     const WorkloadGroup& group = scenario.workloads[position];

@@ -7,7 +7,7 @@
 
 namespace plimsoll {
 
-// Throws InputError for a scenario that is too large, or whose names collide. It draws nothing.
+// Throws InputError for a scenario that is too large, or whose names collide.
 void check_scenario(const Scenario& scenario);
 
 [[nodiscard]] Script scenario_script(const Scenario& scenario, Seed seed);

@@ -17,6 +17,8 @@ void require_within_limits(const SimulationSize& size, const std::string& source
   } limits[] = {
       {"nodes", size.nodes, 100'000, "lower a count or spare"},
       {"pods", size.pods, 1'000'000, "lower copies, replicas, maxReplicas or perHour"},
+      {"pods, with those of traces,", size.pods + size.traced_pods, 5'000'000,
+       "shorten --duration, or use larger nodes, as --node-cores gives, so that fewer jobs are split"},
       {"steps", size.past_steps + size.steps, 100'000, "lengthen step, or shorten duration or history"},
       {"samples of usage", size.samples, 100'000'000, "use fewer workloads and Jobs, or fewer steps"},
       {"nodes and pods times steps", (size.nodes + size.pods) * size.steps, 2'000'000'000,

@@ -8,6 +8,7 @@ namespace {
 // No single count is larger. Their totals are checked once the duration is settled.
 constexpr std::uint32_t kLargestCount = 1'000'000;
 constexpr double kMostWatts = 1e6;
+constexpr double kMostGpus = 1000;
 constexpr std::size_t kMostWattPoints = 101;
 constexpr std::size_t kMostListedFailures = 10'000;
 
@@ -111,25 +112,69 @@ void read_requests(Field list, PodRecipe& pod) {
   if (list["pods"]) list["pods"].fail("a pod cannot request pods", "remove it");
 }
 
-// The keys that workloads and Jobs share, and then `own`.
-void read_pod_keys(Field entry, PodRecipe& pod, const std::vector<Key>& own) {
-  const auto read_with = [&](std::vector<Key> keys) {
-    for (const Key& key : own) keys.push_back(key);
-    read_keys(entry, keys);
-  };
-  read_with({
-      {"name", [&](Field value) { pod.name = name(value); }, Need::required},
-      {"namespace", [&](Field value) { pod.space = name(value); }},
-      {"labels", [&](Field value) { pod.labels = labels(value); }},
-      {"nodeSelector", [&](Field value) { pod.node_selector = labels(value); }},
-      {"priority", [&](Field value) { pod.priority = static_cast<std::int32_t>(number(value, -2e9, 1e9)); }},
-      {"requests", [&](Field value) { read_requests(value, pod); }, Need::required},
-      {"limits", [&](Field value) { read_each_metric(value, pod, read_limit); }},
-      {"usage", [&](Field value) { read_each_metric(value, pod, read_usage_of); }},
-      {"startUp", [&](Field value) { pod.start_up = time(value, "0s", "1d"); }},
-  });
+std::vector<Key> joined_keys(std::vector<Key> keys, const std::vector<Key>& more) {
+  for (const Key& key : more) keys.push_back(key);
+  return keys;
+}
+
+// The keys that workloads, streams of Jobs and traces share, and then `own`.
+void read_placing_keys(Field entry, PodRecipe& pod, const std::vector<Key>& own) {
+  read_keys(
+      entry,
+      joined_keys(
+          {
+              {"name", [&](Field value) { pod.name = name(value); }, Need::required},
+              {"namespace", [&](Field value) { pod.space = name(value); }},
+              {"labels", [&](Field value) { pod.labels = labels(value); }},
+              {"nodeSelector", [&](Field value) { pod.node_selector = labels(value); }},
+              {"priority",
+               [&](Field value) { pod.priority = static_cast<std::int32_t>(number(value, -2e9, 1e9)); }},
+              {"startUp", [&](Field value) { pod.start_up = time(value, "0s", "1d"); }},
+          },
+          own));
   if (const Field app = entry["labels"]["app"])
     app.fail("the label app is the workload's own name", "use another label");
+}
+
+// Those, the keys of a pod's size, and then `own`.
+void read_pod_keys(Field entry, PodRecipe& pod, const std::vector<Key>& own) {
+  read_placing_keys(entry, pod,
+                    joined_keys(
+                        {
+                            {"requests", [&](Field value) { read_requests(value, pod); }, Need::required},
+                            {"limits", [&](Field value) { read_each_metric(value, pod, read_limit); }},
+                            {"usage", [&](Field value) { read_each_metric(value, pod, read_usage_of); }},
+                        },
+                        own));
+}
+
+void read_arrival_keys(Field entry, JobStream& stream, const std::vector<Key>& own) {
+  read_pod_keys(
+      entry, stream.pod,
+      joined_keys(
+          {
+              {"perHour", [&](Field value) { stream.per_hour = number(value, 0.001, kLargestCount); },
+               Need::required},
+              {"work", [&](Field value) { stream.work = between(value, time, "1s", "90d"); }, Need::required},
+              {"pods", [&](Field value) { stream.pods = between(value, count, 1U, kLargestCount); }},
+              {"from", [&](Field value) { stream.from = time(value); }},
+              {"until", [&](Field value) { stream.until = time(value); }},
+              {"attempts", [&](Field value) { stream.attempts = count(value, 1, 100); }},
+              {"recurring", [&](Field value) { stream.recurring = flag(value); }},
+              {"gpus", [&](Field value) { stream.gpus = between(value, number, 0.0, kMostGpus); }},
+          },
+          own));
+  if (stream.until && stream.until <= stream.from)
+    entry["until"].fail("the stream ends before it starts", "make until later than from");
+}
+
+// The file itself is read later.
+void read_trace_keys(Field entry, JobStream& stream, const std::vector<Key>& own) {
+  const auto read_pod_cpu = [&](Field value) {
+    stream.pod_cpu = Millicores{std::llround(amount(value, Metric::cpu) * kMillicoresPerCore)};
+    if (stream.pod_cpu == Millicores{}) value.fail("a pod needs some CPU", "give an amount such as 8");
+  };
+  read_placing_keys(entry, stream.pod, joined_keys({{"trace", [](Field) {}}, {"podCpu", read_pod_cpu}}, own));
 }
 
 ScalingRecipe read_scaling(Field entry, const PodRecipe& pod) {
@@ -204,6 +249,8 @@ WorkloadGroup read_workload_group(Field entry) {
           {"lifetime", [&](Field value) { group.lifetime = between(value, time, "1s", "90d"); }},
           {"scaling", [&](Field value) { group.scaling = read_scaling(value, group.pod); }},
           {"minAvailable", [&](Field value) { group.min_available = count(value, 0, kLargestCount); }},
+          {"latency", [&](Field value) { group.latency = between(value, latency); }},
+          {"latencyTarget", [&](Field value) { group.latency_target = between(value, latency); }},
       });
   for (const char* key : {"replicas", "arrives", "lifetime", "scaling"}) {
     if (group.kind == "DaemonSet" && entry[key])
@@ -214,19 +261,16 @@ WorkloadGroup read_workload_group(Field entry) {
 
 JobStream read_job_stream(Field entry) {
   JobStream stream;
-  read_pod_keys(
-      entry, stream.pod,
-      {
-          {"perHour", [&](Field value) { stream.per_hour = number(value, 0.001, kLargestCount); },
-           Need::required},
-          {"work", [&](Field value) { stream.work = between(value, time, "1s", "90d"); }, Need::required},
-          {"pods", [&](Field value) { stream.pods = between(value, count, 1U, kLargestCount); }},
-          {"from", [&](Field value) { stream.from = time(value); }},
-          {"until", [&](Field value) { stream.until = time(value); }},
-          {"attempts", [&](Field value) { stream.attempts = count(value, 1, 100); }},
-      });
-  if (stream.until && stream.until <= stream.from)
-    entry["until"].fail("the stream ends before it starts", "make until later than from");
+  const auto times_work = [](Field value) { return between(value, share, 0.1, 100.0); };
+  const auto read_with = entry.is_object() && entry["trace"] ? read_trace_keys : read_arrival_keys;
+  read_with(entry, stream,
+            {
+                {"deadline", [&](Field value) { stream.deadline = times_work(value); }},
+                {"grace", [&](Field value) { stream.grace = time(value); }},
+                {"estimate", [&](Field value) { stream.estimate = times_work(value); }},
+            });
+  if (entry["grace"] && !stream.deadline)
+    entry["grace"].fail("there is no deadline to add it to", "add one, such as deadline: 100%");
   return stream;
 }
 

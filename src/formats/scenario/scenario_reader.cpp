@@ -3,11 +3,13 @@
 #include <absl/strings/str_replace.h>
 #include <fmt/core.h>
 
+#include <filesystem>
 #include <set>
 
 #include "formats/documents/splitters.h"
 #include "formats/scenario/groups.h"
 #include "formats/suggestion.h"
+#include "formats/swf_reader.h"
 #include "model/input_error.h"
 #include "model/sweep.h"
 
@@ -79,6 +81,8 @@ ScenarioPolicy read_policy(Field entry, const std::string& place) {
 
 class ScenarioReader {
  public:
+  explicit ScenarioReader(std::filesystem::path folder) : folder_(std::move(folder)) {}
+
   Scenario read(Field root) && {
     // Another version may have other keys, so this comes first.
     if (root.is_object() && root["apiVersion"])
@@ -94,6 +98,7 @@ class ScenarioReader {
       root.fail("there is nothing to run", "add workloads or jobs");
     if (all_.ends_with_last_job && all_.jobs.empty())
       root["endsWithLastJob"].fail("there is no Job", "add jobs, or remove this key");
+    if (!all_.jobs.empty()) read_traces(root);
     return std::move(all_);
   }
 
@@ -120,6 +125,28 @@ class ScenarioReader {
                   {"policies", [&](Field value) { read_policies(value); }},
                   {"run", [&](Field value) { all_.run = read_run(value, "run"); }},
               });
+  }
+
+  void read_traces(Field root) {
+    std::size_t traced = 0;
+    auto stream = all_.jobs.begin();
+    for (const Field entry : root["jobs"].items()) {
+      if (const Field path = entry["trace"]) {
+        InputFile file(folder_ / text(path));
+        stream->trace = std::make_shared<const JobTrace>(read_swf(file));
+        traced += stream->trace->jobs.size() + stream->trace->left_out;
+        if (traced > kMostTracedJobs)
+          path.fail(fmt::format("the traces hold more jobs than the limit of {}", kMostTracedJobs),
+                    "use fewer");
+      }
+      ++stream;
+    }
+    if (traced == 0) return;
+    if (!root["duration"]) {
+      all_.duration = duration_for_traces(all_.jobs);
+      all_.ends_with_last_job |= !root["endsWithLastJob"];
+    }
+    if (!root["step"]) all_.step = step_for_traces(all_.duration);
   }
 
   void claim_name(Field entry, const std::string& qualified_name) {
@@ -196,6 +223,7 @@ class ScenarioReader {
     }
   }
 
+  std::filesystem::path folder_;  // of the file
   Scenario all_;
   std::set<std::string> names_;
 };
@@ -236,14 +264,17 @@ std::string only_document(InputFile& file) {
 }  // namespace
 }  // namespace scenario
 
-Scenario read_scenario(const std::string& path) {
+Scenario read_scenario(const std::string& path, const TraceMachine& machine) {
   InputFile file(path);
+  if (is_swf(file)) return scenario::scenario_of(read_swf(file), machine);
+  if (machine.nodes || machine.cores)
+    throw InputError(file.name(), "", "a scenario has its own nodes", "leave out --nodes and --node-cores");
   std::string json = scenario::only_document(file);
   JsonParser parser;
   const std::optional<Field> root = parser.parse(json);
   if (!root) throw InputError(file.name(), "", "it holds no scenario", "start from one in examples/");
   try {
-    Scenario read = scenario::ScenarioReader().read(*root);
+    Scenario read = scenario::ScenarioReader(std::filesystem::path(path).parent_path()).read(*root);
     read.source = file.name();
     read.text = std::move(json);
     if (read.name.empty()) read.name = "a scenario";

@@ -25,6 +25,15 @@ constexpr double kLargestPortion = 100;
   value.fail(fmt::format("{} {}", shown(value.text()), problem), remedy);
 }
 
+std::chrono::nanoseconds exact_time(Field value, const char* least, const char* most) {
+  const auto parsed = to_duration(text(value));
+  if (!parsed || parsed < to_duration(least) || parsed > to_duration(most)) {
+    refuse(value, parsed ? "is out of range" : "is not a duration",
+           fmt::format("give a number and its unit (ms, s, m, h or d), from {} to {}", least, most));
+  }
+  return *parsed;
+}
+
 }  // namespace
 
 std::vector<Member> entries(Field mapping) {
@@ -132,13 +141,10 @@ double share(Field value, double least, double most) {
 }
 
 Seconds time(Field value, const char* least, const char* most) {
-  const auto parsed = to_duration(text(value));
-  if (!parsed || parsed < to_duration(least) || parsed > to_duration(most)) {
-    refuse(value, parsed ? "is out of range" : "is not a duration",
-           fmt::format("give a number and its unit (s, m, h or d), from {} to {}", least, most));
-  }
-  return std::chrono::ceil<Seconds>(*parsed);
+  return std::chrono::ceil<Seconds>(exact_time(value, least, most));
 }
+
+double latency(Field value) { return std::chrono::duration<double>(exact_time(value, "1ms", "1h")).count(); }
 
 double amount(Field value, Metric metric) {
   if (text(value).ends_with('%')) refuse(value, "is not a quantity", "give an amount, such as 500m or 2Gi");

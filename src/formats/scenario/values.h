@@ -33,6 +33,7 @@ void read_keys(Field mapping, const std::vector<Key>& keys);
 [[nodiscard]] double number(Field value, double least, double most);
 [[nodiscard]] double share(Field value, double least, double most);  // "30%" or 0.3
 [[nodiscard]] Seconds time(Field value, const char* least = "0s", const char* most = "90d");
+[[nodiscard]] double latency(Field value);                  // in seconds
 [[nodiscard]] double amount(Field value, Metric metric);    // a quantity, in cores or bytes
 [[nodiscard]] Portion portion(Field value, Metric metric);  // a range of quantities, or of percentages
 
