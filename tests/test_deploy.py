@@ -41,8 +41,9 @@ def test_the_program_accepts_the_shipped_flags(cluster: Cluster, plimsoll: Plims
         ((), set()),
         (("rebalance",), {"pods/eviction", "pods", "nodes"}),
         (("resize",), {"pods/resize", "pods"}),
+        (("follow-latency",), {"pods/resize", "pods"}),
     ],
-    ids=["base", "rebalance", "resize"],
+    ids=["base", "rebalance", "resize", "follow-latency"],
 )
 def test_each_component_adds_only_its_own_rights(components: tuple[str, ...], added: set[str]) -> None:
     rules = [

@@ -69,6 +69,8 @@ void add_run_flags(CommandFlags& command, PlanFlags& plan, LiveFlags& live) {
 void add_move_flags(CommandFlags& command, ControlOptions& control) {
   FlagGroup moves(command, "Moves");
   moves.toggle("--rebalance", "Move running pods, to free nodes and to avoid overload", control.rebalance);
+  moves.toggle("--follow-latency", "Shift CPU between pods by their latency targets",
+               control.follows_latency);
   moves
       .value("--namespace", "NAME", "Move and resize only here; repeatable",
              [&](Text flag, Text text) { control.namespaces.push_back(parse_name(flag, text)); })

@@ -25,6 +25,9 @@ RunOptions::RunOptions(CommandFlags& command) : command_(command) {
   FlagGroup(command, "Moves")
       .toggle("--no-rebalance", "Overrides a scenario, experiment or replay that rebalances",
               control_.rebalance, false);
+  FlagGroup(command, "Moves")
+      .toggle("--no-follow-latency", "Overrides a scenario or experiment that follows latency",
+              control_.follows_latency, false);
   names_ = flag_names(command);
   std::erase_if(names_,
                 [&](const std::string& name) { return std::ranges::find(others, name) != others.end(); });

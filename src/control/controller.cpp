@@ -3,6 +3,7 @@
 #include "control/rebalancer.h"
 #include "control/scheduler.h"
 #include "control/scope.h"
+#include "control/shifter.h"
 #include "control/undoer.h"
 
 namespace plimsoll {
@@ -14,7 +15,7 @@ struct Controller::Parts {
   [[nodiscard]] bool surveys() const {
     const ControlOptions& options = context.options;
     return !options.undo && (plans() || options.expects_usage || options.expects_traffic ||
-                             options.plan.goal == Goal::traffic);
+                             options.follows_latency || options.plan.goal == Goal::traffic);
   }
   void take_up(const std::shared_ptr<const Survey>& survey);
   void take_traffic(const Survey& survey);
@@ -24,6 +25,7 @@ struct Controller::Parts {
   Mover mover{context};
   Scheduler scheduler{context, resizer};
   Rebalancer rebalancer{context, mover, resizer};
+  Shifter shifter{context, resizer};
   Janitor janitor{context, mover};
   Undoer undoer{context, mover, resizer, janitor};
 
@@ -70,6 +72,7 @@ void Controller::Parts::take_up(const std::shared_ptr<const Survey>& survey) {
               "there is no fresh usage: pods are placed by their requests, and nothing is moved or resized");
   }
   if (survey->planned && context.may_disturb()) rebalancer.adopt(*survey);
+  shifter.take_up(*survey, rebalancer.idle());
 }
 
 Controller::Controller(ControlOptions options) : parts_(std::make_unique<Parts>(std::move(options))) {}
@@ -118,7 +121,7 @@ std::vector<Command> Controller::step(Instant now) {
   // Once resizing is allowed again, a waiting pod may fit at its siblings' size.
   const bool resumed = context.may_disturb() && !parts.could_disturb;
   parts.could_disturb = context.may_disturb();
-  if (!ended.empty() || resumed) parts.scheduler.room_freed();
+  if (parts.shifter.step() || !ended.empty() || resumed) parts.scheduler.room_freed();
   parts.scheduler.step();
   context.options.undo ? parts.undoer.step(ended) : parts.rebalancer.step(ended);
   parts.janitor.step(parts.rebalancer.emptying());
@@ -142,6 +145,9 @@ std::optional<SurveyRequest> Controller::begin_survey(Instant now) {
                         .lessons = context.usage ? context.usage->lessons : nullptr};
   request.options.follows_last_hour = true;
   parts.rebalancer.spare_recent_failures(view);
+  for (Pod& pod : view.snapshot.pods) {
+    if (follows_target(context, pod)) pod.unresizable_because = "follows its latency target";
+  }
   for (const Object* object : view.objects)
     request.pod_uids.push_back(object == nullptr ? "" : object->meta.uid);
   request.snapshot = std::make_shared<const Snapshot>(std::move(view.snapshot));

@@ -18,7 +18,8 @@ struct ControlStats {
   Duration oldest_wait{0};
   std::size_t moves_in_flight = 0;
   std::size_t nodes_cordoned = 0;
-  std::size_t nodes_to_free = 0;  // by the latest plan
+  std::size_t nodes_to_free = 0;        // by the latest plan
+  std::size_t pods_missing_target = 0;  // of those whose CPU follows their latency
   bool usage_is_fresh = false;
   bool paused = false;
   // Since the start.

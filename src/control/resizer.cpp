@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "control/followers.h"
+
 namespace plimsoll {
 namespace {
 
@@ -86,7 +88,8 @@ bool Resizer::prepare(const Object& pod) {
   for (const auto& [key, reservation] : context_.intentions.reserved) {
     if (reservation.replacement == pod.key) models.push_back(&reservation.model);
   }
-  if (!pod.meta.controller_uid.empty())
+  // What a sibling has borrowed or lent is a matter of its own node.
+  if (!pod.meta.controller_uid.empty() && !follows_target(context_, pod_of(pod)))
     std::ranges::copy(context_.store.pods_of(pod.meta.controller_uid), std::back_inserter(models));
 
   // A model whose original requests are not this pod's was made from another template.

@@ -86,8 +86,13 @@ void plan_steps(const SurveyRequest& request, const History& history, std::span<
 
 }  // namespace
 
-std::shared_ptr<const Survey> run_survey(const SurveyRequest& request, const History& history) {
-  auto survey = std::make_shared<Survey>(Survey{.asked_at = request.asked_at});
+std::shared_ptr<const Survey> run_survey(const SurveyRequest& request, const History& history,
+                                         LatencyPeriod latency_period) {
+  auto survey =
+      std::make_shared<Survey>(Survey{.asked_at = request.asked_at, .latency_period = latency_period});
+  for (const auto& [pod, seconds] : history.latencies) {
+    if (std::isfinite(seconds) && seconds > 0) survey->latencies[request.pod_uids[index(pod)]] = seconds;
+  }
   const Snapshot& snapshot = *request.snapshot;
   const bool fresh =
       !history.empty() &&

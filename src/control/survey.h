@@ -26,9 +26,16 @@ struct SurveyRequest {
 
 struct Survey;
 
+// Over which a history's latencies were measured.
+struct LatencyPeriod {
+  Instant from;
+  Instant until;
+};
+
 // `history` is for the request's snapshot; empty when there is no usage, or it could not be fetched. Its
 // traffic counts either way, and must be fresh. Usage whose last sample is over 15 minutes old is stale, and
 // is ignored. It never throws: a failure is part of the survey, and the controller logs it.
-[[nodiscard]] std::shared_ptr<const Survey> run_survey(const SurveyRequest& request, const History& history);
+[[nodiscard]] std::shared_ptr<const Survey> run_survey(const SurveyRequest& request, const History& history,
+                                                       LatencyPeriod latency_period = {});
 
 }  // namespace plimsoll

@@ -37,6 +37,9 @@ struct Survey {
   std::set<std::string> traffic_warnings;
   PowerList measured_power;
 
+  std::map<std::string, double> latencies;  // seconds, by pod uid
+  LatencyPeriod latency_period;
+
   bool planned = false;
   std::vector<Step> steps;
   std::vector<std::string> blockers;    // the causes that hold the most nodes

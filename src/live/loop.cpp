@@ -43,7 +43,8 @@ class Loop {
         log_(log),
         controller_(options.control),
         api_(connection),
-        surveyor_(options.prometheus, options.traffic, options.asks_kepler, log, [this] { api_.wake(); }),
+        surveyor_(options.prometheus, options.traffic, options.asks_kepler, options.control.follows_latency,
+                  log, [this] { api_.wake(); }),
         writer_(api_, {options.control.scheduler_name, identity_},
                 [this](const Command& command, const Reply& reply) { take_reply(command, reply); }) {
     const ControlOptions& control = options.control;
@@ -152,7 +153,7 @@ class Loop {
     const Instant now = clock_.now();
     changed_ = false;
     const ControlOptions& control = options_.control;
-    if (control.rebalance || control.plan.resize || control.undo)
+    if (control.rebalance || control.plan.resize || control.follows_latency || control.undo)
       controller_.set_every_kind_current(reflector_->gaps().empty());
     std::vector<Command> commands = controller_.step(now);
     if (!surveyor_.busy()) begin_survey(now);

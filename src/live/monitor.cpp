@@ -31,6 +31,7 @@ std::string metrics_text(const Vitals& vitals) {
   add("moves_in_flight", stats.moves_in_flight, "Moves that have begun and not ended.");
   add("cordoned_nodes", stats.nodes_cordoned, "Nodes that plimsoll has cordoned.");
   add("nodes_to_free", stats.nodes_to_free, "Nodes that the latest plan would free.");
+  add("pods_over_latency_target", stats.pods_missing_target, "Followed pods that miss their latency target.");
   add("binds_total", stats.binds, "Pods bound.");
   add("bind_failures_total", stats.bind_failures, "Binds that failed.");
   add("preemptions_total", stats.preemptions, "Preemptions.");

@@ -27,13 +27,16 @@ void require_write_rights(ApiClient& api, const ControlOptions& options) {
   if (options.rebalance)
     require_rights(api, options, "rebalance", {"create", "pods", "eviction"}, {{"patch", "nodes"}});
   if (options.plan.resize) require_rights(api, options, "resize", {"patch", "pods", "resize"}, {});
+  if (options.follows_latency)
+    require_rights(api, options, "follow-latency", {"patch", "pods", "resize"}, {});
 }
 
 bool require_kinds(const std::vector<KindGap>& gaps, const ControlOptions& options, bool out_of_patience) {
-  const char* disrupter = options.undo          ? "undo"
-                          : options.rebalance   ? "--rebalance"
-                          : options.plan.resize ? "--resize"
-                                                : nullptr;
+  const char* disrupter = options.undo              ? "undo"
+                          : options.rebalance       ? "--rebalance"
+                          : options.plan.resize     ? "--resize"
+                          : options.follows_latency ? "--follow-latency"
+                                                    : nullptr;
   bool complete = true;
   for (const KindGap& gap : gaps) {
     if (!gap.required && disrupter == nullptr) continue;

@@ -7,7 +7,7 @@
 
 namespace plimsoll {
 
-// The rights to write that --rebalance and --resize need.
+// The rights to write that --rebalance, --resize and --follow-latency need.
 void require_write_rights(ApiClient& api, const ControlOptions& options);
 
 // Scheduling needs the required kinds; moving, resizing and undoing need every kind. Says whether they have

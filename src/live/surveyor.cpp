@@ -8,10 +8,11 @@
 namespace plimsoll {
 
 Surveyor::Surveyor(const PrometheusOptions& prometheus, const std::optional<std::vector<NamedFlow>>& traffic,
-                   bool asks_kepler, const Logger& log, std::function<void()> on_done)
+                   bool asks_kepler, bool asks_latency, const Logger& log, std::function<void()> on_done)
     : given_traffic_(traffic), log_(log), on_done_(std::move(on_done)) {
   if (prometheus.url) usage_.emplace(prometheus);
   if (asks_kepler) kepler_.emplace(prometheus);
+  if (asks_latency) latency_.emplace(prometheus);
   if (prometheus.url && !traffic) traffic_.emplace(prometheus);
 }
 
@@ -19,7 +20,7 @@ void Surveyor::begin(SurveyRequest request) {
   std::packaged_task task([this](SurveyRequest asked, const std::stop_token& stop) {
     History history = fetch_history(asked, stop);
     if (given_traffic_) history.traffic = *given_traffic_;
-    return stop.stop_requested() ? nullptr : run_survey(asked, history);
+    return stop.stop_requested() ? nullptr : run_survey(asked, history, latency_period_);
   });
   result_ = task.get_future();
   thread_ = std::jthread(
@@ -61,6 +62,13 @@ History Surveyor::fetch_history(SurveyRequest& request, const std::stop_token& s
   try {
     usage = usage_->fetch(*snapshot, std::chrono::floor<Seconds>(request.asked_at), stop);
     if (usage.answered) usage.history.traffic = fetch_traffic(request, stop, usage.warnings);
+    if (usage.failure.empty() && latency_) {
+      FetchedLatency latency =
+          latency_->fetch(*snapshot, std::chrono::floor<Seconds>(request.asked_at), stop);
+      usage.history.latencies = std::move(latency.latencies);
+      latency_period_ = {latency.from, latency.until};
+      if (!stop.stop_requested()) std::ranges::move(latency.warnings, std::back_inserter(usage.warnings));
+    }
     if (usage.answered && kepler_) {
       for (const std::string& warning : kepler_->add_curves(
                *snapshot, std::chrono::floor<Seconds>(request.asked_at), request.options.power, stop))

@@ -1,5 +1,5 @@
-// Runs the controller's surveys on another thread, one at a time, with usage and traffic from Prometheus if
-// there is one.
+// Runs the controller's surveys on another thread, one at a time, with usage, traffic and latency from
+// Prometheus if there is one.
 #pragma once
 
 #include <future>
@@ -8,6 +8,7 @@
 #include "control/survey.h"
 #include "live/logger.h"
 #include "prometheus/kepler.h"
+#include "prometheus/latency_source.h"
 #include "prometheus/traffic_source.h"
 #include "prometheus/usage_source.h"
 
@@ -18,7 +19,7 @@ class Surveyor {
   // `traffic` must outlive it. `on_done` is called from the survey's thread. Throws InputError for bad
   // Prometheus options.
   Surveyor(const PrometheusOptions& prometheus, const std::optional<std::vector<NamedFlow>>& traffic,
-           bool asks_kepler, const Logger& log, std::function<void()> on_done);
+           bool asks_kepler, bool asks_latency, const Logger& log, std::function<void()> on_done);
 
   [[nodiscard]] bool busy() const { return result_.valid(); }
   void begin(SurveyRequest request);
@@ -33,6 +34,8 @@ class Surveyor {
   std::optional<PrometheusUsage> usage_;
   std::optional<KeplerPower> kepler_;
   std::optional<PrometheusTraffic> traffic_;
+  std::optional<PrometheusLatency> latency_;
+  LatencyPeriod latency_period_;
   std::optional<Instant> traffic_seen_;
   std::vector<NamedFlow> last_flows_;
   const std::optional<std::vector<NamedFlow>>& given_traffic_;

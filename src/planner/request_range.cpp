@@ -8,13 +8,11 @@
 #include "forecast/statistics.h"
 #include "model/ordering.h"
 #include "policies/policy.h"
-#include "rules/requests.h"
 
 namespace plimsoll {
 namespace {
 
 constexpr Seconds kHistoryToResize = std::chrono::days(6);
-constexpr PerMetric<std::int64_t> kSmallestRequest{10, 16 * kMebibyte};
 constexpr double kMemoryFloorQuantile = 0.95;
 constexpr double kMarginOverMemoryPeak = 1.15;
 // A request this close to its floor is not worth raising.
@@ -22,13 +20,6 @@ constexpr double kNearFloor = 0.99;
 
 bool restarts(const Container& container, Metric metric) {
   return metric == Metric::cpu ? container.cpu_resize_restarts : container.memory_resize_restarts;
-}
-
-std::int64_t round_up(double amount, Metric metric) {
-  constexpr double kBeyondAnyNode = 1e15;
-  const std::int64_t grain = kRequestGrain[metric];
-  return grain *
-         static_cast<std::int64_t>(std::ceil(std::min(amount, kBeyondAnyNode) / static_cast<double>(grain)));
 }
 
 // Whether two replicas' containers differ in nothing but what a resize can make equal.
@@ -93,14 +84,9 @@ class RangeFinder {
       return !snapshot_.pods[pod].pending() && snapshot_.pods[pod].node == kNoNode;
     };
     if (std::ranges::any_of(workload_.pods, unseen)) return "a replica runs on a node that was not read";
-    if (workload_.under_vpa) return "a VerticalPodAutoscaler sizes it";
-    if (workload_.scales_on_utilisation) return "its autoscaler targets utilisation";
+    if (const char* why = objection_to_resizing(workload_)) return why;
     for (const PodSpec* spec : specs_) {
-      if (spec->pod_requests != Resources{} || spec->pod_limits != Resources{})
-        return "it has pod-level resources";
-      if (qos_class(*spec) == QosClass::guaranteed) return "it is Guaranteed, and no resize lowers a limit";
-      if (qos_class(*spec) == QosClass::best_effort)
-        return "it is BestEffort, and no resize changes the QoS class";
+      if (const char* why = objection_to_resizing(*spec)) return why;
       if (!std::ranges::equal(spec->containers, containers(), alike))
         return "its replicas differ, as in a rollout";
     }
@@ -164,20 +150,11 @@ class RangeFinder {
   [[nodiscard]] std::pair<std::int64_t, std::int64_t> allowed(std::size_t app, Metric metric) const {
     const RequestRange& range = range_.containers[app].requests[metric];
     if (restarts(*apps_[app], metric)) return {range.current, range.current};
-    const std::int64_t limit = metric_in(apps_[app]->limits, metric);
-    // Staying under the limit keeps the pod from becoming Guaranteed.
-    const std::int64_t highest =
-        limit == 0 ? INT64_MAX : std::max(limit - kRequestGrain[metric], range.least);
+    const std::int64_t highest = std::max(most_request(*apps_[app], metric), range.least);
     std::int64_t lowest =
         range.current > 0 ? std::min(kSmallestRequest[metric], range.current) : kSmallestRequest[metric];
     if (metric == Metric::memory && oom_killed_) lowest = std::max(lowest, range.current);
-    for (const ContainerBounds& bounds : snapshot_.container_bounds) {
-      if (bounds.space != workload_.space) continue;
-      const double ratio = metric == Metric::cpu ? bounds.max_cpu_ratio : bounds.max_memory_ratio;
-      lowest = std::max({lowest, metric_in(bounds.min, metric),
-                         ratio > 0 ? round_up(static_cast<double>(limit) / ratio, metric) : 0});
-    }
-    return {lowest, highest};
+    return {std::max(lowest, least_request(snapshot_, workload_.space, *apps_[app], metric)), highest};
   }
 
   // Raises one end of the ranges until the pod has `wanted`, and returns what is still missing.
@@ -192,7 +169,7 @@ class RangeFinder {
     for (const std::size_t app : largest_first) {
       std::int64_t& request = range_.containers[app].requests[metric].*end;
       const std::int64_t added =
-          std::min(round_up(static_cast<double>(std::max<std::int64_t>(wanted, 0)), metric),
+          std::min(round_up_request(static_cast<double>(std::max<std::int64_t>(wanted, 0)), metric),
                    allowed(app, metric).second - request);
       request += added;
       wanted -= added;
@@ -228,18 +205,19 @@ class RangeFinder {
       if (lowest > highest) return false;
       const Needs own = container_needs(app, metric, pod, requested);
       RequestRange& range = range_.containers[app].requests[metric];
-      range.floor = std::clamp(round_up(own.floor, metric), lowest, highest);
-      range.safe = std::clamp(round_up(own.safe, metric), lowest, highest);
-      range.wanted = std::clamp(round_up(own.wanted, metric), lowest, highest);
+      range.floor = std::clamp(round_up_request(own.floor, metric), lowest, highest);
+      range.safe = std::clamp(round_up_request(own.safe, metric), lowest, highest);
+      range.wanted = std::clamp(round_up_request(own.wanted, metric), lowest, highest);
     }
-    if (top_up(metric, &RequestRange::floor, round_up(least_allowed, metric) - sidecars) > 0) return false;
-    top_up(metric, &RequestRange::floor, round_up(pod.floor, metric) - sidecars);
+    if (top_up(metric, &RequestRange::floor, round_up_request(least_allowed, metric) - sidecars) > 0)
+      return false;
+    top_up(metric, &RequestRange::floor, round_up_request(pod.floor, metric) - sidecars);
     for (ContainerRange& container : range_.containers) {
       RequestRange& range = container.requests[metric];
       range.safe = std::max(range.safe, range.floor);
       range.wanted = std::max(range.wanted, range.floor);
     }
-    top_up(metric, &RequestRange::safe, round_up(pod.safe, metric) - sidecars);
+    top_up(metric, &RequestRange::safe, round_up_request(pod.safe, metric) - sidecars);
     return true;
   }
 

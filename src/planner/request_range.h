@@ -5,6 +5,7 @@
 #include "model/plan.h"
 #include "model/plan_options.h"
 #include "model/snapshot.h"
+#include "planner/resize_limits.h"
 
 namespace plimsoll {
 
@@ -31,8 +32,5 @@ struct WorkloadRange {
 [[nodiscard]] IdVector<WorkloadId, WorkloadRange> find_request_ranges(const Snapshot& snapshot,
                                                                       const History& history,
                                                                       const PlanOptions& options);
-
-// Requests are whole multiples of these, unless a limit or the present request says otherwise.
-inline constexpr PerMetric<std::int64_t> kRequestGrain{5, kMebibyte};
 
 }  // namespace plimsoll

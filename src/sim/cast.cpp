@@ -87,6 +87,17 @@ void put_under_cron_job(App& job, const std::string& name) {
   job.owners.insert(job.owners.begin(), std::move(schedule));
 }
 
+void start_replica_on(App& app, const Machine& machine) {
+  const Owner& owner = app.owners.back();
+  app.pods.push_back({.space = owner.space,
+                      .name = owner.name + "-" + std::to_string(app.pods.size()),
+                      .labels = owner.template_labels,
+                      .spec = owner.template_spec,
+                      .controller = {owner.kind, owner.name},
+                      .node_name = machine.node.name,
+                      .ready = true});
+}
+
 Object make_object(std::string_view static_kind, const std::string& space, const std::string& name,
                    ObjectValue value) {
   return {.kind = static_kind,

@@ -35,6 +35,9 @@ void set_deadline(App& job, std::optional<Seconds> due_after, std::optional<Seco
 // Makes the Job a run of the CronJob of this name, so that policies may learn from its earlier runs.
 void put_under_cron_job(App& job, const std::string& name);
 
+// Adds a replica that is ready on the machine from the start.
+void start_replica_on(App& app, const Machine& machine);
+
 // For Script::objects.
 [[nodiscard]] Object make_object(std::string_view static_kind, const std::string& space,
                                  const std::string& name, ObjectValue value);

@@ -18,7 +18,7 @@ from harness.programs import HOST, ROOT, Process, find_program, free_port, outpu
 from harness.proxy import Proxy
 from harness.waiting import DEADLINE_S, eventually
 
-COMPONENTS = ("rebalance", "resize")
+COMPONENTS = ("rebalance", "resize", "follow-latency")
 _ACCESS_KINDS = (
     "Namespace",
     "ServiceAccount",

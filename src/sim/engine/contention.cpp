@@ -41,4 +41,16 @@ double queueing_factor(double busy_cores, double cores) {
   return 1 + std::pow(load, std::sqrt(2 * (servers + 1)) - 1) / (servers * (1 - load));
 }
 
+double shielded_queueing(const CpuClaim& claim, double cores_per_weight, double on_node) {
+  const double guaranteed = weight_of(claim) * cores_per_weight;
+  if (claim.granted >= guaranteed) return on_node;
+  return std::min(on_node, queueing_factor(claim.granted, guaranteed));
+}
+
+double cores_per_weight(std::span<const CpuClaim> claims, double cores) {
+  double weights = 0;
+  for (const CpuClaim& claim : claims) weights += weight_of(claim);
+  return weights > 0 ? cores / weights : 0;
+}
+
 }  // namespace plimsoll

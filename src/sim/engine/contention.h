@@ -18,4 +18,9 @@ void share_cpu(std::span<CpuClaim> claims, double cores);
 // the M/M/c queue. The load is capped, since clients give up on a queue that grows without end.
 [[nodiscard]] double queueing_factor(double busy_cores, double cores);
 
+// The same for one pod on a node whose factor is `on_node`. Its weight guarantees it a part of the cores, and
+// it waits no longer than it would with only those.
+[[nodiscard]] double shielded_queueing(const CpuClaim& claim, double cores_per_weight, double on_node);
+[[nodiscard]] double cores_per_weight(std::span<const CpuClaim> claims, double cores);
+
 }  // namespace plimsoll

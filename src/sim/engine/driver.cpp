@@ -115,7 +115,8 @@ bool Driver::survey() {
   const Stopwatch stopwatch;
   const std::optional<SurveyRequest> request = controller_->begin_survey(stage_.instant());
   if (!request) return false;
-  controller_->finish_survey(run_survey(*request, monitoring_.history_for(*request->snapshot)));
+  controller_->finish_survey(
+      run_survey(*request, monitoring_.history_for(*request->snapshot), monitoring_.latency_period()));
   stage_.tally.surveying += stopwatch.elapsed();
   ++stage_.tally.surveys;
   return true;

@@ -33,15 +33,21 @@ App& add(Script& script, App app, Usage usage = {}) {
   return script.apps.emplace_back(std::move(app));
 }
 
-void start_on(App& app, const Machine& machine) {
-  const Owner& owner = app.owners.back();
-  app.pods.push_back({.space = owner.space,
-                      .name = owner.name + "-" + std::to_string(app.pods.size()),
-                      .labels = owner.template_labels,
-                      .spec = owner.template_spec,
-                      .controller = {owner.kind, owner.name},
-                      .node_name = machine.node.name,
-                      .ready = true});
+TEST(Latency, IsMeasuredOverPodTimeAndALargeRequestShieldsAPod) {
+  Script script = small_cluster(1);
+  const auto serve = [&](const char* name, double request, float cores, std::chrono::milliseconds target) {
+    App& app = add(script, make_deployment(name, cores_and_gibibytes(request, 1), 1), {{cores}, {kGi}});
+    app.owners.front().aims = std::make_shared<const Aims>(Aims{.latency_target = target});
+    start_replica_on(app, script.machines.front());
+  };
+  // The first is half as busy as its one core allows. The second gets 3.5 of the 7 cores that it wants.
+  serve("shielded", 1, 0.5, 210ms);
+  serve("starved", 3, 7, 210ms);
+  const Outcome outcome = simulate(script, {});
+  EXPECT_NEAR(measured(outcome, "p50LatencyMilliseconds"), 200, 1);
+  EXPECT_NEAR(measured(outcome, "p95LatencyMilliseconds") / (200 * queueing_factor(4, 4)), 1, 0.005);
+  EXPECT_EQ(measured(outcome, "podsOverTargetPercent"), 50);
+  EXPECT_EQ(measured(outcome, "timeOverTargetPercent"), 50);
 }
 
 TEST(Contention, SharesCpuByWeightAndGivesNobodyMoreThanTheyWant) {
@@ -68,8 +74,8 @@ TEST(Engine, CountsRentAndEnergyExactly) {
   script.machines.front().hourly_price = 0.5;
   script.machines.back().asleep = true;
   script.machines.back().power.asleep = 10;
-  start_on(add(script, make_deployment("web", cores_and_gibibytes(1, 1), 1), {{2}, {kGi}}),
-           script.machines.front());
+  start_replica_on(add(script, make_deployment("web", cores_and_gibibytes(1, 1), 1), {{2}, {kGi}}),
+                   script.machines.front());
   const Outcome outcome = simulate(script, {});
   EXPECT_DOUBLE_EQ(measured(outcome, "nodeHours"), 1);
   EXPECT_DOUBLE_EQ(measured(outcome, "cost"), 0.5);
@@ -141,8 +147,8 @@ TEST(Engine, ReplacesThePodsOfAFailedNode) {
   for (const char* kind : {"Deployment", "StatefulSet"}) {
     Script script = small_cluster(2);
     script.machines.front().outages = {{.from = 4min}};
-    start_on(add(script, make_app(kind, "shop", "db", make_spec(cores_and_gibibytes(1, 1)), 1)),
-             script.machines.front());
+    start_replica_on(add(script, make_app(kind, "shop", "db", make_spec(cores_and_gibibytes(1, 1)), 1)),
+                     script.machines.front());
     const std::vector<Reading> series = simulate(script, {}).series;
     EXPECT_EQ(series[0].pods_running, 1U) << kind;
     EXPECT_EQ(series[1].pods_running, 0U) << kind;
@@ -158,9 +164,9 @@ Script scattered() {
   script.past_steps = 336;
   script.duration = 4h;
   for (const Machine& machine : script.machines) {
-    start_on(add(script, make_deployment("on-" + machine.node.name, cores_and_gibibytes(1, 1), 1),
-                 {std::vector(344, 0.5F), std::vector(344, kGi / 2)}),
-             machine);
+    start_replica_on(add(script, make_deployment("on-" + machine.node.name, cores_and_gibibytes(1, 1), 1),
+                         {std::vector(344, 0.5F), std::vector(344, kGi / 2)}),
+                     machine);
   }
   return script;
 }
@@ -220,8 +226,8 @@ TEST(LargeCluster, AShortlistFindsWhatTheWholeClusterWould) {
   // Every node has 2 cores to spare, but for one that has 1.
   for (const Machine& machine : script.machines) {
     const double cores = machine.node.name == "n432" ? 3 : 2;
-    start_on(add(script, make_deployment("on-" + machine.node.name, cores_and_gibibytes(cores, 1), 1)),
-             machine);
+    start_replica_on(
+        add(script, make_deployment("on-" + machine.node.name, cores_and_gibibytes(cores, 1), 1)), machine);
   }
   script.machines[MachineId{555}].node.labels["disk"] = "fast";
   const struct {
@@ -252,8 +258,8 @@ TEST(LargeCluster, AShortlistKeepsNewReplicasSpreadOverZones) {
     Machine& machine = script.machines[id];
     machine.node.labels[kZoneLabel] = index(id) < 100 ? "a" : "b";
     if (index(id) < 100)
-      start_on(add(script, make_deployment("on-" + machine.node.name, cores_and_gibibytes(2, 1), 1)),
-               machine);
+      start_replica_on(add(script, make_deployment("on-" + machine.node.name, cores_and_gibibytes(2, 1), 1)),
+                       machine);
   }
   add(script, make_deployment("web", cores_and_gibibytes(1.5, 1), 40)).arrives = 1min;
   Placements placements;
@@ -299,7 +305,7 @@ TEST(Referee, BlowsTheWhistle) {
   Stage stage(script);
   Referee referee(stage, options);
   App app = make_deployment("web", cores_and_gibibytes(5, 1), 1);
-  start_on(app, script.machines.front());
+  start_replica_on(app, script.machines.front());
   Object pod{.kind = "Pod", .key = "Pod default/web", .value = PodObject{app.pods.front()}};
   stage.api.put({.kind = "Node", .key = "Node n0", .value = script.machines.front().node});
   stage.api.put(pod);
@@ -338,7 +344,7 @@ void add_random_app(Script& script, Random& random) {
   // Three neighbouring apps share a machine, and fit.
   for (std::size_t replica = 0; number < script.machines.size() && replica < replicas; ++replica) {
     const Machine& machine = script.machines[id_at<MachineId>((number + replica) % script.machines.size())];
-    if (!machine.asleep) start_on(app, machine);
+    if (!machine.asleep) start_replica_on(app, machine);
   }
   if (!app.pods.empty() && random.chance(0.1)) app.pods.front().consent = EvictionConsent::refused;
   if (random.chance(0.2)) app.departs = Seconds(1 + random.below(1200));

@@ -14,6 +14,7 @@ void Physics::advance_jobs(MachineId machine) {
   const double elapsed = in_seconds(stage_.now - std::exchange(clocks_[machine].since, stage_.now));
   for (const ReplicaId id : stage_.hosts[machine].replicas) {
     Replica& replica = stage_.replicas[id];
+    replica.latency = 0;
     if (replica.pace == 0) continue;
     replica.work_done += std::exchange(replica.pace, 0) * elapsed;
     if (replica.phase == Phase::running &&
@@ -78,6 +79,7 @@ void Physics::share(MachineId machine, Rates& rates) {
   share_cpu(claims_, host.capacity.cpu);
   for (const CpuClaim& claim : claims_) rates.cores_busy += claim.granted;
   const double queueing = queueing_factor(rates.cores_busy, host.capacity.cpu);
+  const double guarantee = cores_per_weight(claims_, host.capacity.cpu);
 
   double first_finish = std::numeric_limits<double>::infinity();
   for (std::size_t position = 0; position < claims_.size(); ++position) {
@@ -94,6 +96,8 @@ void Physics::share(MachineId machine, Rates& rates) {
     } else if (replica.cpu_share > 0) {
       ++rates.services;
       rates.latency_factors += queueing / replica.cpu_share;
+      replica.latency = stage_.script.apps[replica.app].unloaded_latency *
+                        shielded_queueing(claims_[position], guarantee, queueing) / replica.cpu_share;
     }
   }
   // The next step refreshes every machine anyway.

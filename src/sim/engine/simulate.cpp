@@ -3,6 +3,7 @@
 #include "forecast/models.h"
 #include "sim/engine/driver.h"
 #include "sim/engine/fleet.h"
+#include "sim/engine/latency_meter.h"
 #include "sim/engine/physics.h"
 #include "sim/engine/traffic_meter.h"
 
@@ -43,7 +44,8 @@ class Simulation {
   Outcome run(Probe* probe) {
     const Script& script = stage_.script;
     TrafficMeter meter(script, options_.plan.network);
-    std::vector<Probe*> probes{&meter};
+    LatencyMeter latency(script);
+    std::vector<Probe*> probes{&latency, &meter};
     if (probe != nullptr) probes.push_back(probe);
     for (Duration next_step{0}; stage_.now < script.duration;) {
       const bool steps = stage_.now >= next_step;

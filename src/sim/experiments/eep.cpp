@@ -87,14 +87,7 @@ void add_replica_from(App& app, std::size_t step) {
 }
 
 void start_container(App& app, const Machine& machine) {
-  const Owner& set = app.owners.back();
-  app.pods.push_back({.space = set.space,
-                      .name = fmt::format("{}-{}", set.name, app.pods.size()),
-                      .labels = set.template_labels,
-                      .spec = set.template_spec,
-                      .controller = {set.kind, set.name},
-                      .node_name = machine.node.name,
-                      .ready = true});
+  start_replica_on(app, machine);
   for (Owner& owner : app.owners) ++owner.replicas;
   add_replica_from(app, 0);
 }

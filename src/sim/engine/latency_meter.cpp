@@ -1,0 +1,67 @@
+#include "sim/engine/latency_meter.h"
+
+#include <bit>
+
+#include "model/latency_aims.h"
+
+namespace plimsoll {
+namespace {
+
+// A positive float's leading bits are its logarithm, near enough, and cost nothing to take.
+constexpr int kBitsWithinBucket = 16;
+constexpr std::size_t kLatencyBuckets = std::size_t{1} << (31 - kBitsWithinBucket);
+
+}  // namespace
+
+double latency_target_of(const App& app) {
+  return latency_aims(app.pods.empty() ? nullptr : &app.pods.front(),
+                      app.owners.empty() ? nullptr : &app.owners.front())
+      .target;
+}
+
+LatencyMeter::LatencyMeter(const Script& script) : buckets_(kLatencyBuckets) {
+  for (const App& app : script.apps) targets_.push_back(latency_target_of(app));
+}
+
+void LatencyMeter::sample(const Scene& scene) {
+  records_.resize(scene.replicas.size());
+  for (const ReplicaId id : scene.replicas.ids()) {
+    const Replica& replica = scene.replicas[id];
+    if (replica.phase != Phase::running || replica.latency <= 0) continue;
+    ++samples_;
+    ++buckets_[std::bit_cast<std::uint32_t>(static_cast<float>(replica.latency)) >> kBitsWithinBucket];
+    const double target = targets_[replica.app];
+    if (target <= 0) continue;
+    ++records_[id].samples;
+    records_[id].misses += replica.latency > target ? 1 : 0;
+  }
+}
+
+double LatencyMeter::milliseconds_at(double share) const {
+  double left = share * static_cast<double>(samples_);
+  for (std::uint32_t bucket = 0; left > 0; ++bucket) {
+    left -= static_cast<double>(buckets_[bucket]);
+    if (left <= 0) return 1000 * double{std::bit_cast<float>((2 * bucket + 1) << (kBitsWithinBucket - 1))};
+  }
+  return 0;
+}
+
+std::vector<Measure> LatencyMeter::finish(const Scene& /*scene*/) {
+  double pods = 0;
+  double pods_missing = 0;
+  double samples = 0;
+  double misses = 0;
+  for (const Record& record : records_) {
+    pods += record.samples > 0 ? 1 : 0;
+    pods_missing += 2 * record.misses > record.samples ? 1 : 0;
+    samples += record.samples;
+    misses += record.misses;
+  }
+  return {{"p50LatencyMilliseconds", "p50 latency (ms)", milliseconds_at(0.5)},
+          {"p95LatencyMilliseconds", "p95 latency (ms)", milliseconds_at(0.95)},
+          {"p99LatencyMilliseconds", "p99 latency (ms)", milliseconds_at(0.99)},
+          {"podsOverTargetPercent", "Pods over target (%)", pods > 0 ? 100 * pods_missing / pods : 0},
+          {"timeOverTargetPercent", "Time over target (%)", samples > 0 ? 100 * misses / samples : 0}};
+}
+
+}  // namespace plimsoll
