@@ -21,9 +21,9 @@ constexpr double kVmCores = 2;
 constexpr double kMipsAtSpeedOne = 1000;
 // Its tasks take 1 to 20 s, which is less than a metric's step.
 constexpr double kSlowMotion = 20;
-constexpr Seconds kArrivalWindow = 40min;
+constexpr Seconds kArrivalWindow = 30min;
 constexpr std::size_t kTasksByGap = 200;
-constexpr Seconds kGapUnit = 4s;
+constexpr Seconds kGapUnit = 3s;
 constexpr std::size_t kVmsForEachHost = 4;
 constexpr double kMebibytesInGibibyte = 1024;
 // A light load, a heavy one, a queue, and the case in which hosts sleep.
