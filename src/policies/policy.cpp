@@ -8,6 +8,7 @@
 #include "policies/dascheduler/dascheduler.h"
 #include "policies/eep/eep.h"
 #include "policies/fores/fores.h"
+#include "policies/whale/whale.h"
 
 namespace plimsoll {
 namespace {
@@ -29,9 +30,11 @@ constexpr std::array kPolicies{
            .heeds_lines = false,
            .knobs = dascheduler::kZhaoKnobs},
     eep::kPolicy,
+    whale::kPolicy,
     Policy{.name = "least-allocated", .choose = baselines::least_allocated, .heeds_lines = false},
     Policy{.name = "most-allocated", .choose = baselines::most_allocated, .heeds_lines = false},
     Policy{.name = "random", .choose = baselines::at_random, .heeds_lines = false},
+    Policy{.name = "swarm", .choose = baselines::swarm, .heeds_lines = false},
     Policy{.name = "trimaran",
            .choose = baselines::trimaran,
            .outlook = baselines::kTrimaranOutlook,

@@ -11,6 +11,7 @@ Target most_allocated(const Problem& problem, const SearchLimits& limits);
 // most_allocated, with the descheduler's HighNodeUtilization.
 Target descheduled(const Problem& problem, const SearchLimits& limits);
 Target at_random(const Problem& problem, const SearchLimits& limits);
+Target swarm(const Problem& problem, const SearchLimits& limits);
 
 // It reads the latest sample, and the others stand in for a missed scrape.
 inline constexpr OutlookNeed kTrimaranOutlook{.recent_steps = 3};

@@ -18,6 +18,7 @@ constexpr std::array kExperiments{
     Experiment{"eep", eep_experiment},
     Experiment{"fores", fores_experiment},
     Experiment{"latency", latency_experiment},
+    Experiment{"whale", whale_experiment},
 };
 
 }  // namespace

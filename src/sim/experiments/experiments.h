@@ -17,5 +17,6 @@ Study datacentre_experiment();
 Study eep_experiment();
 Study fores_experiment();
 Study latency_experiment();
+Study whale_experiment();
 
 }  // namespace plimsoll
