@@ -1,6 +1,7 @@
 #include "sim/engine/latency_meter.h"
 
 #include <bit>
+#include <ranges>
 
 #include "model/latency_aims.h"
 
@@ -25,7 +26,7 @@ LatencyMeter::LatencyMeter(const Script& script) : buckets_(kLatencyBuckets) {
 
 void LatencyMeter::sample(const Scene& scene) {
   records_.resize(scene.replicas.size());
-  for (const ReplicaId id : scene.replicas.ids()) {
+  for (const ReplicaId id : scene.hosts | std::views::transform(&Host::replicas) | std::views::join) {
     const Replica& replica = scene.replicas[id];
     if (replica.phase != Phase::running || replica.latency <= 0) continue;
     ++samples_;
@@ -47,6 +48,7 @@ double LatencyMeter::milliseconds_at(double share) const {
 }
 
 std::vector<Measure> LatencyMeter::finish(const Scene& /*scene*/) {
+  if (samples_ == 0) return {};
   double pods = 0;
   double pods_missing = 0;
   double samples = 0;
@@ -57,11 +59,13 @@ std::vector<Measure> LatencyMeter::finish(const Scene& /*scene*/) {
     samples += record.samples;
     misses += record.misses;
   }
-  return {{"p50LatencyMilliseconds", "p50 latency (ms)", milliseconds_at(0.5)},
-          {"p95LatencyMilliseconds", "p95 latency (ms)", milliseconds_at(0.95)},
-          {"p99LatencyMilliseconds", "p99 latency (ms)", milliseconds_at(0.99)},
-          {"podsOverTargetPercent", "Pods over target (%)", pods > 0 ? 100 * pods_missing / pods : 0},
-          {"timeOverTargetPercent", "Time over target (%)", samples > 0 ? 100 * misses / samples : 0}};
+  std::vector<Measure> measures{{"p50LatencyMilliseconds", "p50 latency (ms)", milliseconds_at(0.5)},
+                                {"p95LatencyMilliseconds", "p95 latency (ms)", milliseconds_at(0.95)},
+                                {"p99LatencyMilliseconds", "p99 latency (ms)", milliseconds_at(0.99)}};
+  if (pods == 0) return measures;
+  measures.push_back({"podsOverTargetPercent", "Pods over target (%)", 100 * pods_missing / pods});
+  measures.push_back({"timeOverTargetPercent", "Time over target (%)", 100 * misses / samples});
+  return measures;
 }
 
 }  // namespace plimsoll
