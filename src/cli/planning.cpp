@@ -12,6 +12,7 @@
 #include "formats/csv/price_reader.h"
 #include "formats/csv/traffic_reader.h"
 #include "formats/csv/usage_reader.h"
+#include "formats/objects/aims.h"
 #include "model/flows.h"
 #include "model/input_error.h"
 #include "planner/planner.h"
@@ -101,6 +102,7 @@ void link_flows(const PlanFlags& flags, Console& console, Inputs& inputs) {
   if (flags.traffic) inputs.history.traffic = read_traffic(*flags.traffic);
   link_traffic(inputs.snapshot, inputs.history.traffic, inputs.options.network.routing);
   for (const std::string& fault : dependency_faults(inputs.snapshot)) console.warn(fault);
+  for (const std::string& fault : ignored_aims(inputs.snapshot)) console.warn(fault);
   if (inputs.options.goal == Goal::traffic && inputs.snapshot.flows.empty()) {
     console.warn(
         "--goal traffic has no flows between this cluster's workloads to work with; give --traffic FILE or "

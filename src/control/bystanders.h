@@ -19,6 +19,9 @@ class Bystanders {
 
   // Whether the object, which is not a pod, can affect where the batch goes.
   [[nodiscard]] bool needs(const ObjectValue& value) const { return relations_.needs(value); }
+  // Asks the caller not to offer pods with a deadline or a duration, since the policy may read those.
+  void keep_timed() { keeps_timed_ = true; }
+  [[nodiscard]] bool keeps_timed() const { return keeps_timed_; }
   // Adds up a pod that is on a node, and says so, unless it matters to the batch. The pod must outlive this.
   bool absorb(const Pod& pod, const std::string& node);
 
@@ -48,6 +51,7 @@ class Bystanders {
 
   const Survey* usage_;
   bool counts_missing_requests_;
+  bool keeps_timed_ = false;
   std::size_t recent_steps_ = 0;
   std::size_t steps_ahead_ = 0;
   Relations relations_;

@@ -8,6 +8,7 @@
 #include "control/controller.h"
 #include "control/notes.h"
 #include "control/store.h"
+#include "control/timekeeper.h"
 #include "model/demand.h"
 
 namespace plimsoll {
@@ -67,6 +68,7 @@ class Context {
 
   const ControlOptions options;
   Store store;
+  Timekeeper timekeeper{store};
   Intentions intentions;
   ControlStats stats;
   Instant now;

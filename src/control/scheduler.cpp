@@ -58,6 +58,8 @@ bool awaits_victims(const View& view, const Pod& pod) {
 }  // namespace
 
 void Scheduler::changed(const Object* before, const Object* after) {
+  context_.timekeeper.changed(before, after);
+  notices_.changed(before, after);
   const Object& either = after != nullptr ? *after : *before;
   if (std::holds_alternative<PodObject>(either.value)) {
     if (before != nullptr && after != nullptr && before->meta.uid != after->meta.uid) {
@@ -120,6 +122,8 @@ void Scheduler::update_queues(const std::string& key, const Pod* is, bool edited
 }
 
 void Scheduler::step() {
+  context_.timekeeper.step(std::chrono::floor<Seconds>(context_.now));
+  notices_.step();
   binder_.step();
   std::erase_if(preparing_, [&](const std::string& key) {
     if (resizer_.is_busy_with(key)) return false;

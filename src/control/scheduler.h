@@ -3,6 +3,7 @@
 #pragma once
 
 #include "control/binder.h"
+#include "control/fault_notices.h"
 #include "control/resizer.h"
 #include "control/vacancies.h"
 #include "control/view.h"
@@ -44,6 +45,7 @@ class Scheduler {
   Queues queues_;
   Binder binder_;
   Vacancies vacancies_{context_};
+  FaultNotices notices_{context_};
   std::set<std::string> unprepared_;  // new, so a resize may have to come before the bind
   std::set<std::string> preparing_;
   // Victims whose deletion has been asked for but not yet seen, by key.

@@ -6,6 +6,7 @@
 #include "control/peers.h"
 #include "model/assembler.h"
 #include "model/flows.h"
+#include "planner/batch.h"
 #include "rules/requests.h"
 
 namespace plimsoll {
@@ -48,7 +49,11 @@ class ViewBuilder {
     count_volume_choices();
     for (const PodId pod : view_.snapshot.pods.ids()) {
       const Object* object = view_.objects[pod];
-      if (object != nullptr && keeps_size(*object)) view_.snapshot.templates[pod] = nullptr;
+      if (object == nullptr) continue;
+      if (keeps_size(*object)) view_.snapshot.templates[pod] = nullptr;
+      const Timing timing = context_.timekeeper.timing_of(pod_of(*object));
+      view_.snapshot.pods[pod].deadline = timing.deadline;
+      view_.snapshot.pods[pod].duration = timing.duration;
     }
     if (context_.usage) view_.demand = demand_for(*context_.usage, view_.snapshot);
     if (context_.usage && bystanders_ != nullptr) bystanders_->add_demand(view_.snapshot, view_.demand);
@@ -76,6 +81,9 @@ class ViewBuilder {
   [[nodiscard]] bool absorbed(const Object& object) const {
     if (bystanders_ == nullptr || intentions_.resizing.contains(object.key)) return false;
     const Pod& pod = pod_of(object);
+    if (bystanders_->keeps_timed() && (pod.aims || pod.controller.kind == "Job") &&
+        context_.timekeeper.is_timed(pod))
+      return false;
     if (!pod.pending()) return bystanders_->absorb(pod, pod.node_name);
     const Assumption* assumption = entry_for(intentions_.assumed, object.key);
     return assumption != nullptr && bystanders_->absorb(pod, assumption->node);
@@ -188,6 +196,8 @@ View make_batch_view(const Context& context, const std::set<std::string>& batch,
   const std::vector<const Pod*> pods = pods_by_key(context.store, batch);
   const Talk talk = talk_of(context, pods);
   Bystanders bystanders(pods, context.usage.get(), context.options.plan, talk.peers);
+  const auto is_timed = [&](const Pod* pod) { return context.timekeeper.is_timed(*pod); };
+  if (!orders_by_time(context.options.plan) || std::ranges::any_of(pods, is_timed)) bystanders.keep_timed();
   View view = ViewBuilder(
                   context, [&](const Object& object) { return batch.contains(object.key); }, &bystanders)
                   .build(part);

@@ -4,24 +4,13 @@
 
 #include <tuple>
 
+#include "model/timing.h"
+
 namespace plimsoll {
 namespace {
 
 // Namespace, kind and name. The views point into the snapshot's pods and owners.
 using ObjectKey = std::tuple<std::string_view, std::string_view, std::string_view>;
-
-// A pod's own aims win over its controller's.
-void set_timing(Pod& pod, const Owner* controller) {
-  pod.deadline = kNoDeadline;
-  pod.duration = Seconds{0};
-  for (const Aims* aims : {controller != nullptr ? controller->aims.get() : nullptr, pod.aims.get()}) {
-    if (aims == nullptr) continue;
-    if (aims->due_after)
-      pod.deadline = (controller != nullptr ? controller->created : pod.created) + *aims->due_after;
-    pod.deadline = aims->due_at.value_or(pod.deadline);
-    pod.duration = aims->duration.value_or(pod.duration);
-  }
-}
 
 class Linker {
  public:
@@ -29,6 +18,8 @@ class Linker {
     for (std::size_t position = 0; position < snapshot.owners.size(); ++position) {
       const Owner& owner = snapshot.owners[position];
       owners_.emplace(ObjectKey{owner.space, owner.kind, owner.name}, position);
+      if (owner.took && owner.controller.kind == "CronJob")
+        runs_[ObjectKey{owner.space, "CronJob", owner.controller.name}].add(owner.created, *owner.took);
     }
   }
 
@@ -45,7 +36,7 @@ class Linker {
       Workload& workload = snapshot_.workloads[pod.workload];
       workload.pods.push_back(id);
       workload.under_vpa |= pod.under_vpa;
-      set_timing(pod, parent ? &snapshot_.owners[*parent] : nullptr);
+      set_timing(pod, parent, workload);
     }
   }
 
@@ -69,6 +60,18 @@ class Linker {
   }
 
  private:
+  void set_timing(Pod& pod, std::optional<std::size_t> parent, const Workload& workload) const {
+    const auto owner_at = [&](std::optional<std::size_t> at) {
+      return at ? &snapshot_.owners[*at] : nullptr;
+    };
+    const Timing timing = stated_timing(pod, owner_at(parent), owner_at(workload.owner));
+    pod.deadline = timing.deadline;
+    pod.duration = timing.duration;
+    if (pod.duration > Seconds{0} || runs_.empty()) return;
+    const auto runs = runs_.find(ObjectKey{workload.space, workload.kind, workload.name});
+    if (runs != runs_.end()) pod.duration = runs->second.usual();
+  }
+
   static void govern(Workload& workload, const Autoscaler& scaler) {
     workload.under_vpa |= scaler.vertical;
     workload.scales_on_utilisation |= scaler.targets_utilisation;
@@ -115,6 +118,7 @@ class Linker {
   absl::flat_hash_map<ObjectKey, std::size_t> owners_;
   absl::flat_hash_map<ObjectKey, WorkloadId> workloads_;
   std::multimap<ObjectKey, WorkloadId> operated_;
+  absl::flat_hash_map<ObjectKey, PastRuns> runs_;  // by CronJob
 };
 
 }  // namespace

@@ -34,6 +34,8 @@ bool packs_tightly(const PlanOptions& options) {
          options.goal != Goal::balance && options.elasticity == 0;
 }
 
+bool orders_by_time(const PlanOptions& options) { return policy_of(options).choose == default_policy; }
+
 bool counts_missing_requests(const PlanOptions& options) { return !policy_of(options).heeds_lines; }
 
 std::vector<Action> startable_moves(const Snapshot& snapshot, const Demand& demand, PlanOptions options,

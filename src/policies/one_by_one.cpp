@@ -146,7 +146,7 @@ NodeId OneByOne::choose(const Trip& trip, Refusals refusals) {
 
 std::vector<PodId> OneByOne::queue() const {
   std::vector<PodId> pods = waiting_pods(placement_);
-  std::ranges::sort(pods);
+  std::ranges::sort(pods, {}, [&](PodId pod) { return std::pair(cluster_.pods()[pod].created, pod); });
   return by_priority(cluster_.pods(), std::move(pods));
 }
 

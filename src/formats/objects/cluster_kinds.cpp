@@ -1,4 +1,5 @@
 // Nodes, their pools, and namespaces.
+#include "formats/objects/aims.h"
 #include "formats/objects/amounts.h"
 #include "formats/objects/decoders.h"
 #include "formats/objects/selectors.h"
@@ -27,6 +28,9 @@ ObjectValue decode_node(const RawObject& raw) {
                       protects(raw.annotations["karpenter.sh/do-not-consolidate"]) ||
                       protects(raw.annotations["cluster-autoscaler.kubernetes.io/scale-down-disabled"]),
   };
+  node.speed = read_speed(node.labels).value_or(1);
+  // A kubelet reports every five minutes, which makes this the best clock of a quiet cluster.
+  std::ignore = raw.past_time(raw.condition("Ready")["lastHeartbeatTime"]);
   for (const Field taint : raw.spec["taints"].items()) {
     const TaintEffect effect = read_taint_effect(taint["effect"]).value_or(TaintEffect::any);
     node.taints.push_back({taint["key"].string(), taint["value"].string(),

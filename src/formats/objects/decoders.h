@@ -21,6 +21,8 @@ struct RawObject {
   [[nodiscard]] bool status_is_behind() const {
     return status["observedGeneration"].int64() < metadata["generation"].int64();
   }
+  // Zero when it is absent or malformed. It moves the dump's clock on.
+  [[nodiscard]] Timestamp past_time(Field field) const;
   [[nodiscard]] ControllerRef controller() const;
   [[nodiscard]] std::string controller_uid() const;
   [[nodiscard]] Field condition(std::string_view condition_type) const;

@@ -2,10 +2,10 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
-#include <absl/time/time.h>
 
 #include <algorithm>
 
+#include "formats/objects/aims.h"
 #include "formats/objects/decoders.h"
 
 namespace plimsoll {
@@ -82,11 +82,9 @@ Field controlling_owner(Field metadata) {
 }
 
 Timestamp read_timestamp(Field field) {
-  absl::Time time = absl::UnixEpoch();
-  if (field && !absl::ParseTime(absl::RFC3339_full, field.string(), &time, nullptr)) {
-    field.fail("expected a time", "write it like 2026-01-31T12:00:00Z");
-  }
-  return Timestamp(Seconds(absl::ToUnixSeconds(time)));
+  const std::optional<Timestamp> time = read_time(field);
+  if (field && !time) field.fail("expected a time", "write it like 2026-01-31T12:00:00Z");
+  return time.value_or(Timestamp());
 }
 
 Meta read_meta(const RawObject& raw) {
@@ -95,7 +93,8 @@ Meta read_meta(const RawObject& raw) {
             .controller_uid = raw.controller_uid(),
             .created = read_timestamp(raw.metadata["creationTimestamp"])};
   for (const auto& [key, value] : raw.annotations.members()) {
-    if (key.starts_with(kNotePrefix)) meta.notes.emplace(key.substr(kNotePrefix.size()), value.text());
+    if (key.starts_with(kNotePrefix) && !is_aim(key))
+      meta.notes.emplace(key.substr(kNotePrefix.size()), value.text());
   }
   return meta;
 }
@@ -103,6 +102,10 @@ Meta read_meta(const RawObject& raw) {
 }  // namespace
 
 std::string RawObject::controller_uid() const { return controlling_owner(metadata)["uid"].string(); }
+
+Timestamp RawObject::past_time(Field field) const {
+  return shared.note_time(read_time(field).value_or(Timestamp()));
+}
 
 ControllerRef RawObject::controller() const {
   const Field owner = controlling_owner(metadata);

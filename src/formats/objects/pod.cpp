@@ -1,6 +1,7 @@
 // A pod: its identity, its state, and what its annotations allow.
 #include <algorithm>
 
+#include "formats/objects/aims.h"
 #include "formats/objects/amounts.h"
 #include "formats/objects/decoders.h"
 #include "formats/objects/selectors.h"
@@ -82,6 +83,9 @@ ObjectValue decode_pod(const RawObject& raw) {
       .controller = raw.controller(),
       .node_name = raw.spec["nodeName"].string(),
       .nominated_node_name = raw.status["nominatedNodeName"].string(),
+      .aims = read_aims(raw.annotations),
+      .created = raw.past_time(raw.metadata["creationTimestamp"]),
+      .started = raw.past_time(raw.status["startTime"]),
       .consent = read_consent(raw),
       .ready = raw.ready(),
       .terminating = raw.terminating(),

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <mutex>
 
 namespace plimsoll {
@@ -113,6 +114,7 @@ class Interner {
 struct SharedParts::Pools {
   Interner<PodSpec> specs;
   Interner<Labels> labels;
+  std::atomic<Timestamp> latest_time;
 };
 
 SharedParts::SharedParts() : pools_(std::make_unique<Pools>()) {}
@@ -124,5 +126,14 @@ std::shared_ptr<const PodSpec> SharedParts::share(PodSpec&& spec) {
 std::shared_ptr<const Labels> SharedParts::share(Labels&& labels) {
   return pools_->labels.share(std::move(labels));
 }
+
+Timestamp SharedParts::note_time(Timestamp time) {
+  Timestamp latest = pools_->latest_time;
+  while (latest < time && !pools_->latest_time.compare_exchange_weak(latest, time)) {
+  }
+  return time;
+}
+
+Timestamp SharedParts::latest_time() const { return pools_->latest_time; }
 
 }  // namespace plimsoll

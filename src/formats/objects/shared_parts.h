@@ -17,6 +17,10 @@ class SharedParts {
   [[nodiscard]] std::shared_ptr<const PodSpec> share(PodSpec&& spec);
   [[nodiscard]] std::shared_ptr<const Labels> share(Labels&& labels);
 
+  // A dump has no clock, so the latest time in it stands for the present. Returns its argument.
+  Timestamp note_time(Timestamp time);
+  [[nodiscard]] Timestamp latest_time() const;
+
  private:
   struct Pools;
   std::unique_ptr<Pools> pools_;

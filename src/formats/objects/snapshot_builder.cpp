@@ -1,5 +1,7 @@
 #include "formats/objects/snapshot_builder.h"
 
+#include <algorithm>
+
 #include "model/assembler.h"
 
 namespace plimsoll {
@@ -24,6 +26,13 @@ Snapshot SnapshotBuilder::finish() && {
   snapshot_.pods.reserve(pods_);
   Assembler assembler(snapshot_, [&](PodSpec&& spec) { return shared_.share(std::move(spec)); });
   for (; !objects_.empty(); objects_.pop_front()) assembler.add(std::move(objects_.front().value));
+  snapshot_.now = shared_.latest_time();
+  // A manifest that has not been applied yet would be created now.
+  const auto date = [&](auto& object) {
+    if (object.created == Timestamp()) object.created = snapshot_.now;
+  };
+  std::ranges::for_each(snapshot_.pods, date);
+  std::ranges::for_each(snapshot_.owners, date);
   assembler.complete();
   return std::move(snapshot_);
 }

@@ -2,6 +2,7 @@
 // autoscalers.
 #include <algorithm>
 
+#include "formats/objects/aims.h"
 #include "formats/objects/amounts.h"
 #include "formats/objects/decoders.h"
 #include "formats/objects/dependencies.h"
@@ -63,6 +64,27 @@ bool is_rolling_out(const RawObject& raw) {
   return raw.status["updatedReplicas"].int32() < raw.status["replicas"].int32();
 }
 
+// For each round of its pods. A Job that had to retry says little about the next.
+std::optional<Seconds> time_taken(const RawObject& raw) {
+  const Timestamp start = raw.past_time(raw.status["startTime"]);
+  const Timestamp end = raw.past_time(raw.status["completionTime"]);
+  if (start == Timestamp() || end < start || raw.status["failed"].int32() > 0) return std::nullopt;
+  const std::int64_t at_once = std::max(raw.spec["parallelism"].int32(1), 1);
+  const std::int64_t pods = std::max(raw.spec["completions"].int32(1), 1);
+  return (end - start) / ((pods + at_once - 1) / at_once);
+}
+
+// A ReplicaSet only has copies of its Deployment's annotations, which may be out of date.
+void read_timing(const RawObject& raw, Owner& owner) {
+  owner.created = raw.past_time(raw.metadata["creationTimestamp"]);
+  if (owner.kind == "Job") owner.took = time_taken(raw);
+  if (owner.kind == "CronJob") {
+    owner.aims = read_aims(raw.annotations, raw.spec["jobTemplate"]["metadata"]["annotations"]);
+  } else if (owner.kind == "Job" || owner.kind == "Deployment" || owner.kind == "StatefulSet") {
+    owner.aims = read_aims(raw.annotations);
+  }
+}
+
 // In the order in which Kubernetes lets these settings override each other.
 void read_routing(const RawObject& raw, Service& service) {
   const Field older = raw.annotations["service.kubernetes.io/topology-aware-hints"];
@@ -91,6 +113,7 @@ ObjectValue decode_owner(const RawObject& raw) {
       .recreates = raw.type.kind == "Deployment" &&
                    raw.spec["strategy"]["type"].text("RollingUpdate") != "RollingUpdate",
   };
+  read_timing(raw, owner);
   if (const Field annotation = raw.annotations[kDependsOn]; annotation.is_text()) {
     read_dependencies(annotation.text(), owner);
   } else if (annotation) {

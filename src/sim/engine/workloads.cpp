@@ -77,6 +77,15 @@ void Workloads::put_owners(AppId app) {
   }
 }
 
+// Only a CronJob's later runs can learn from it.
+void Workloads::record_success(AppId app) {
+  Owner& job = casts_[app].owners.back();
+  const AppState& state = stage_.apps[app];
+  if (job.controller.kind != "CronJob" || state.completed == 0 || state.kills > 0) return;
+  job.took = std::chrono::floor<Seconds>(stage_.instant()) - job.created;
+  put_owners(app);
+}
+
 void Workloads::introduce(AppId app, Pod pod, Duration age) {
   const bool is_machines_own = pod.belongs_to_node();
   if (!is_machines_own) pod.spec = ours(pod.spec);
@@ -184,7 +193,7 @@ void Workloads::reconcile(AppId app) {
   auto wanted = static_cast<std::size_t>(cast.wanted);
   if (stage_.is_job(app)) {
     wanted = state.kills >= script.attempts ? 0 : wanted - std::min(wanted, state.completed);
-    if (wanted == 0 && stage_.now >= script.arrives) unfinished_jobs_.erase(app);
+    if (wanted == 0 && stage_.now >= script.arrives && unfinished_jobs_.erase(app) > 0) record_success(app);
     // As after ttlSecondsAfterFinished, or every decision would pass over all the Jobs that there have been.
     if (const Owner& job = cast.owners.back();
         job.controller.kind.empty() && state.live.empty() && !unfinished_jobs_.contains(app))

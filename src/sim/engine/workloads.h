@@ -30,6 +30,7 @@ class Workloads {
   [[nodiscard]] std::shared_ptr<const PodSpec> ours(const std::shared_ptr<const PodSpec>& spec);
   [[nodiscard]] std::int32_t wanted_now(AppId app) const;
   void put_owners(AppId app);
+  void record_success(AppId app);
   void introduce(AppId app, Pod pod, Duration age);
   void create(AppId app, const std::string& suffix);
   [[nodiscard]] std::vector<ReplicaId> claim_pods(AppId app);
