@@ -50,7 +50,7 @@ class OneByOne {
   // The problem and the scorer must outlive it.
   OneByOne(const Problem& problem, Scorer& scorer, Seed seed);
 
-  // The pending pods that are still on no node: by priority, and then in the snapshot's order.
+  // The pending pods that are still on no node: by priority, and then oldest first.
   [[nodiscard]] std::vector<PodId> queue() const;
   // Places each of them that it can.
   void place_pending(Refusals refusals);
@@ -64,6 +64,8 @@ class OneByOne {
   // The nodes that admit a pending pod, within plimsoll's own limits unless none does. Valid until the next
   // call on this object.
   [[nodiscard]] std::span<const NodeId> candidates(PodId pod);
+  // Places each of these that it can, in this order.
+  void place_all(std::vector<PodId> pods, Refusals refusals);
   void put(PodId pod, NodeId node);
   NodeId lift(PodId pod);
   // Whether a pod that was lifted off `from` may go to another node that its static rules allow.
@@ -86,7 +88,6 @@ class OneByOne {
   void find_candidates(const Trip& trip, Strictness strictness, Random& random);
   [[nodiscard]] std::size_t best_candidate(const Trip& trip, Random& random);
   [[nodiscard]] NodeId choose(const Trip& trip, Refusals refusals);
-  void place_all(std::vector<PodId> pods, Refusals refusals);
   bool move(PodId pod, const NodeSet& among, Strictness loosest);
   void make_room_to_grow();
 
