@@ -4,6 +4,8 @@
 #include <cmath>
 #include <span>
 
+#include "report/estimates.h"
+#include "report/league_table.h"
 #include "report/page.h"
 #include "report/sweep_report.h"
 #include "report/wording.h"
@@ -13,19 +15,6 @@ namespace {
 
 using SweepColumn = std::vector<std::string>;
 
-std::string estimate_text(const Estimate& estimate) {
-  const double margin = estimate.margin.value_or(0);
-  const double size = std::max(std::abs(estimate.mean), margin);
-  const bool is_whole = margin == 0 && estimate.mean == std::round(estimate.mean);
-  // Three significant digits of the larger figure, and every whole one.
-  const int decimals = is_whole ? 0 : std::clamp(2 - static_cast<int>(std::floor(std::log10(size))), 0, 6);
-  const auto figure = [&](double value) {
-    return decimals > 0 ? fmt::format("{:.{}f}", value, decimals)
-                        : fmt::format("{}{}", value < 0 ? "-" : "", number(std::llround(std::abs(value))));
-  };
-  return margin > 0 ? fmt::format("{} ± {}", figure(estimate.mean), figure(margin)) : figure(estimate.mean);
-}
-
 std::string difference_text(const SweptMeasure* measure, const SweptMeasure* base) {
   if (measure == nullptr || !measure->difference) return "-";
   const Estimate& difference = *measure->difference;
@@ -33,7 +22,7 @@ std::string difference_text(const SweptMeasure* measure, const SweptMeasure* bas
   if (difference.mean != 0 && base->overall->mean > 0)
     text += fmt::format(" ({}{})", difference.mean > 0 ? '+' : '-',
                         percent(std::abs(difference.mean) / base->overall->mean));
-  return text + (difference.margin && std::abs(difference.mean) > *difference.margin ? " *" : "  ");
+  return text + (is_clear(difference) ? " *" : "  ");
 }
 
 // With its gap, and a byte for the ± that padding counts as one character.
@@ -131,16 +120,15 @@ std::string sweep_table(const Sweep& sweep) {
                   seeds.size() == 1 ? fmt::format("seed {}", seeds.at(0)) : counted(seeds.size(), "seed"),
                   seeds.shards > 1 ? fmt::format(", shard {}/{}", seeds.shard, seeds.shards) : ""));
   for (const std::string& note : sweep.notes) page.paragraph(note);
-  for (auto first = sweep.entrants.begin(); first != sweep.entrants.end();) {
-    const auto last = std::find_if(first, sweep.entrants.end(),
-                                   [&](const Entrant& each) { return each.case_name != first->case_name; });
-    add_case(page, sweep, {first, last});
-    first = last;
+  if (is_league(sweep)) {
+    add_league(page, sweep);
+  } else {
+    for (const std::span<const Entrant> entrants : by_case(sweep)) add_case(page, sweep, entrants);
+    page.blank();
+    if (seeds.size() > 1)
+      page.paragraph(
+          "Means, ± their 95% confidence interval. * marks a difference whose interval leaves out zero.");
   }
-  page.blank();
-  if (seeds.size() > 1)
-    page.paragraph(
-        "Means, ± their 95% confidence interval. * marks a difference whose interval leaves out zero.");
   page.paragraph("Energy is modelled from each node's power curve, not measured.");
   return page.text();
 }

@@ -15,9 +15,11 @@ constexpr std::array kExperiments{
     Experiment{"aco-drl-ablation", aco_drl_ablation_experiment},
     Experiment{"dascheduler", dascheduler_experiment},
     Experiment{"datacentre", datacentre_experiment},
+    Experiment{"deadlines", deadlines_experiment},
     Experiment{"eep", eep_experiment},
     Experiment{"fores", fores_experiment},
     Experiment{"latency", latency_experiment},
+    Experiment{"tournament", tournament_experiment},
     Experiment{"whale", whale_experiment},
 };
 

@@ -14,9 +14,11 @@ Study aco_drl_experiment();
 Study aco_drl_ablation_experiment();
 Study dascheduler_experiment();
 Study datacentre_experiment();
+Study deadlines_experiment();
 Study eep_experiment();
 Study fores_experiment();
 Study latency_experiment();
+Study tournament_experiment();
 Study whale_experiment();
 
 }  // namespace plimsoll

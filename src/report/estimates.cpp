@@ -1,0 +1,47 @@
+#include "report/estimates.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "report/wording.h"
+
+namespace plimsoll {
+
+std::string estimate_text(const Estimate& estimate) {
+  const double margin = estimate.margin.value_or(0);
+  const double size = std::max(std::abs(estimate.mean), margin);
+  const bool is_whole = margin == 0 && estimate.mean == std::round(estimate.mean);
+  // Three significant digits of the larger figure, and every whole one.
+  const int decimals = is_whole ? 0 : std::clamp(2 - static_cast<int>(std::floor(std::log10(size))), 0, 6);
+  const auto figure = [&](double value) {
+    return decimals > 0 ? fmt::format("{:.{}f}", value, decimals)
+                        : fmt::format("{}{}", value < 0 ? "-" : "", number(std::llround(std::abs(value))));
+  };
+  return margin > 0 ? fmt::format("{} ± {}", figure(estimate.mean), figure(margin)) : figure(estimate.mean);
+}
+
+bool is_clear(const Estimate& difference) {
+  return difference.margin && std::abs(difference.mean) > *difference.margin;
+}
+
+Standing standing_of(const SweptMeasure& measure) {
+  if (!measure.difference || !is_clear(*measure.difference) || measure.about.better == Better::neither)
+    return Standing::level;
+  return (measure.difference->mean > 0) == (measure.about.better == Better::higher) ? Standing::better
+                                                                                    : Standing::worse;
+}
+
+std::vector<std::span<const Entrant>> by_case(const Sweep& sweep) {
+  std::vector<std::span<const Entrant>> cases;
+  for (auto first = sweep.entrants.begin(); first != sweep.entrants.end();) {
+    const auto last = std::find_if(first, sweep.entrants.end(),
+                                   [&](const Entrant& each) { return each.case_name != first->case_name; });
+    cases.emplace_back(std::exchange(first, last), last);
+  }
+  return cases;
+}
+
+}  // namespace plimsoll

@@ -1,0 +1,24 @@
+// How a sweep's means and differences are spelled and judged.
+#pragma once
+
+#include <span>
+
+#include "model/sweep.h"
+
+namespace plimsoll {
+
+// "12.3 ± 0.4"
+[[nodiscard]] std::string estimate_text(const Estimate& estimate);
+
+// Whether a difference's confidence interval leaves out zero.
+[[nodiscard]] bool is_clear(const Estimate& difference);
+
+enum class Standing : std::uint8_t { level, better, worse };
+
+// Against its case's first contender.
+[[nodiscard]] Standing standing_of(const SweptMeasure& measure);
+
+// The entrants of each case.
+[[nodiscard]] std::vector<std::span<const Entrant>> by_case(const Sweep& sweep);
+
+}  // namespace plimsoll
