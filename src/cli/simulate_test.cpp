@@ -85,6 +85,48 @@ TEST_F(Simulate, RunsTheExamples) {
     EXPECT_TRUE(absl::StrContains(table, text)) << table << "lacks: " << text;
 }
 
+TEST_F(Simulate, PlaysATraceAloneOrInAScenarioWithDeadlines) {
+  EXPECT_TRUE(absl::StrContains(run("#deadlines.yaml --seeds 1 --duration 10m"), "Deadlines missed"));
+  EXPECT_TRUE(absl::StrContains(run("#jobs.swf --duration 1h"), "4 nodes of 16 CPU"));
+
+  // On four cores the second job waits for the first, and ends 80 s after it came.
+  const std::string trace =
+      "1 0 0 60 4 -1 -1 4 -1 -1 1 1 1 -1 1 -1 -1 -1\n2 10 0 30 4 -1 -1 4 -1 -1 1 1 1 -1 1 -1 -1 -1\n";
+  const std::string scenario = R"(version: 1
+delays: {startUp: 0s}
+nodes: [{name: host, allocatable: {cpu: 4, memory: 1Gi}}]
+jobs: [{name: old, trace: two.swf, deadline: 200%, grace: 19s}]
+)";
+  write("two.swf", trace);
+  write("trace.yaml", scenario);
+  const auto first = [&](const std::string& words, const char* key) {
+    return sweep(words).entrants.at(0).find(key)->values.at(0);
+  };
+  EXPECT_EQ(first("@two.swf", "makespanSeconds"), 90);
+  EXPECT_EQ(first("@two.swf", "maxWaitSeconds"), 50);
+  EXPECT_EQ(first("@two.swf --nodes 2 --node-cores 4", "makespanSeconds"), 60);
+  EXPECT_EQ(first("@trace.yaml", "deadlinesMissed"), 1);
+  const std::string fingerprint = sweep("@trace.yaml").fingerprint;
+  write("two.swf", absl::StrReplaceAll(trace, {{"30", "31"}}));
+  EXPECT_NE(sweep("@trace.yaml").fingerprint, fingerprint);
+
+  write("wide.swf", "1 0 0 60 5000001 -1 -1 4 -1 -1 1 1 1 -1 1 -1 -1 -1");
+  expect_refusal("@wide.swf --nodes 1 --node-cores 1", "more than the limit of 5,000,000");
+  expect_refusal("@trace.yaml --nodes 2", "a scenario has its own nodes");
+  expect_refusal("--experiment fores --node-cores 2", "only a job trace takes it");
+  const struct {
+    const char *good, *bad, *message;
+  } rows[] = {{"two.swf", "none.swf", "none.swf: cannot be read"},
+              {"200%", "2h", "jobs[0].deadline: \"2h\" is not a share"},
+              {"deadline: 200%, ", "", "jobs[0].grace: there is no deadline"},
+              {"grace: 19s", "perHour: 5", "jobs[0].perHour: this key is unknown"},
+              {"grace: 19s", "podCpu: 0", "jobs[0].podCpu: a pod needs some CPU"}};
+  for (const auto& row : rows) {
+    write("bad.yaml", absl::StrReplaceAll(scenario, {{row.good, row.bad}}));
+    expect_refusal("@bad.yaml", row.message);
+  }
+}
+
 TEST_F(Simulate, ShardsMergeIntoTheUnsplitResultAtAnyThreadCount) {
   const Sweep whole = sweep("@s.yaml --seed 7 --seeds 4 --threads 1");
   for (int shard = 0; shard < 3; ++shard)
@@ -241,6 +283,7 @@ TEST_F(Simulate, RefusesABadScenarioByItsKey) {
       {"{cpu: 1, ", "{", "usage.cpu: there is no request to take a share of"},
       {"usage:", "limits: {cpu: 999m}\n    usage:", "limits.cpu: the limit may fall below the request"},
       {"duration: 1h", "duration: 60", "duration: \"60\" is not a duration"},
+      {"usage:", "latencyTarget: 200\n    usage:", "latencyTarget: \"200\" is not a duration"},
       {"    replicas", "\treplicas", "indent with plain spaces"},
       {"name: web", "name: Web", "workloads[0].name"},
       {"run: {rebalance: true", "  - {name: web, requests: {}}\nrun: {rebalance: true",

@@ -22,14 +22,16 @@ Resources largest_traced_pod(const JobStream& stream, const Script& script) {
   std::optional<Resources> least;
   for (const Machine& machine : script.machines) {
     const Node& node = machine.node;
-    if (!std::ranges::includes(node.labels, stream.pod.node_selector)) continue;
+    if (!std::ranges::includes(node.labels, stream.pod.node_selector) ||
+        node.allocatable.cpu < stream.pod_cpu)
+      continue;
     if (!least) least = node.allocatable;
     least->cpu = std::min(least->cpu, node.allocatable.cpu);
     least->memory = std::min(least->memory, node.allocatable.memory);
   }
   if (!least)
-    throw InputError(stream.trace->source, "", "the nodeSelector of its jobs matches no node",
-                     "give a group of nodes those labels");
+    throw InputError(stream.trace->source, "", "no node matches the nodeSelector and podCpu of its jobs",
+                     "give a group of nodes those labels and that much CPU");
   least->cpu = stream.pod_cpu.value_or(least->cpu);
   return *least;
 }

@@ -8,27 +8,35 @@
 namespace plimsoll::scenario {
 namespace {
 
-// Of a node, when nothing says how the processors are grouped.
-constexpr std::int64_t kMostAssumedCores = 64;
+// Nodes smaller than this leave a policy no choice, and turn each job into a crowd of pods.
+constexpr std::int64_t kFewestCoresKept = 8;
+constexpr std::int64_t kAssumedCores = 16;
 // The format does not give a node's memory, so no job may ask for more than its processors' share.
 constexpr Bytes kAssumedMemoryPerCore{4 * kGibibyte};
 
-std::int64_t divided_up(std::int64_t whole, std::int64_t parts) { return (whole + parts - 1) / parts; }
+NodeGroup trace_nodes(const char* name, std::int64_t count, std::int64_t cores) {
+  return {.name = name,
+          .count = static_cast<std::uint32_t>(count),
+          .allocatable = {.cpu = {cores * kMillicoresPerCore},
+                          .memory = {cores * kAssumedMemoryPerCore.value},
+                          .others = {{"pods", cores}}}};
+}
 
-NodeGroup nodes_for(const JobTrace& trace, const TraceMachine& given) {
+// The first group has the largest nodes.
+std::vector<NodeGroup> nodes_for(const JobTrace& trace, const TraceMachine& given) {
   std::int64_t processors = std::max(trace.processors, trace.nodes);
   // Without MaxProcs, a job wider than MaxNodes shows that a node has several.
   if (trace.processors == 0)
     processors = std::max(processors, std::ranges::max(trace.jobs, {}, &TracedJob::processors).processors);
-  const std::int64_t nodes = given.nodes.value_or(
-      given.cores || trace.nodes == 0 ? divided_up(processors, given.cores.value_or(kMostAssumedCores))
-                                      : trace.nodes);
-  const std::int64_t cores = given.cores.value_or(divided_up(processors, nodes));
-  return {.name = "node",
-          .count = static_cast<std::uint32_t>(nodes),
-          .allocatable = {.cpu = {cores * kMillicoresPerCore},
-                          .memory = {cores * kAssumedMemoryPerCore.value},
-                          .others = {{"pods", cores}}}};
+  const bool keeps_nodes = !given.cores && trace.nodes > 0 && processors >= trace.nodes * kFewestCoresKept;
+  if (given.nodes || keeps_nodes) {
+    const std::int64_t nodes = given.nodes.value_or(trace.nodes);
+    return {trace_nodes("node", nodes, given.cores.value_or((processors + nodes - 1) / nodes))};
+  }
+  const std::int64_t cores = std::min(given.cores.value_or(kAssumedCores), processors);
+  std::vector<NodeGroup> groups{trace_nodes("node", processors / cores, cores)};
+  if (processors % cores != 0) groups.push_back(trace_nodes("rest", 1, processors % cores));
+  return groups;
 }
 
 }  // namespace
@@ -47,17 +55,21 @@ Seconds step_for_traces(Seconds duration) {
 }
 
 Scenario scenario_of(JobTrace trace, const TraceMachine& machine) {
-  const NodeGroup nodes = nodes_for(trace, machine);
+  const std::vector<NodeGroup> nodes = nodes_for(trace, machine);
   for (TracedJob& job : trace.jobs) job.memory = std::min(job.memory, kAssumedMemoryPerCore);
   Scenario made{.source = trace.source,
-                .text = fmt::format("{} {}", nodes.count, nodes.allocatable.cpu.value),
+
                 .name = std::filesystem::path(trace.source).filename(),
                 .ends_with_last_job = true,
-                .nodes = {nodes},
+                .nodes = nodes,
                 // A traced run time covers the job's start, and the machine was always on.
                 .surroundings = {.start_up = Seconds{0}, .autoscales = false},
                 .policies = {{"", "least-allocated", "least-allocated"}, {"", "default", "default"}}};
-  made.jobs = {{.pod = {.name = "job"}, .trace = std::make_shared<const JobTrace>(std::move(trace))}};
+  for (const NodeGroup& group : nodes)
+    made.text += fmt::format("{} {}\n", group.count, group.allocatable.cpu.value);
+  made.jobs = {{.pod = {.name = "job"},
+                .trace = std::make_shared<const JobTrace>(std::move(trace)),
+                .pod_cpu = nodes.front().allocatable.cpu}};
   made.duration = duration_for_traces(made.jobs);
   made.step = step_for_traces(made.duration);
   return made;
