@@ -10,6 +10,9 @@ namespace {
 // Older than any cool-down.
 constexpr Duration kAgeAtStart = std::chrono::days(31);
 
+// Of a CronJob, for a scheduler that restarts to learn from.
+constexpr Duration kTimeToKeepARun = std::chrono::hours(1);
+
 bool has_past(const App& app, std::size_t past_steps) {
   return std::ranges::any_of(app.usage.cpu | std::views::take(past_steps), is_known);
 }
@@ -84,6 +87,13 @@ void Workloads::record_success(AppId app) {
   if (job.controller.kind != "CronJob" || state.completed == 0 || state.kills > 0) return;
   job.took = std::chrono::floor<Seconds>(stage_.instant()) - job.created;
   put_owners(app);
+}
+
+// As by ttlSecondsAfterFinished, or every decision would pass over all the Jobs that there have been.
+void Workloads::expire(AppId app) {
+  const Owner& job = casts_[app].owners.back();
+  stage_.after(job.took ? kTimeToKeepARun : Duration{0},
+               [this, &job] { stage_.api.remove(key_of(job.kind, job.space, job.name)); });
 }
 
 void Workloads::introduce(AppId app, Pod pod, Duration age) {
@@ -193,11 +203,10 @@ void Workloads::reconcile(AppId app) {
   auto wanted = static_cast<std::size_t>(cast.wanted);
   if (stage_.is_job(app)) {
     wanted = state.kills >= script.attempts ? 0 : wanted - std::min(wanted, state.completed);
-    if (wanted == 0 && stage_.now >= script.arrives && unfinished_jobs_.erase(app) > 0) record_success(app);
-    // As after ttlSecondsAfterFinished, or every decision would pass over all the Jobs that there have been.
-    if (const Owner& job = cast.owners.back();
-        job.controller.kind.empty() && state.live.empty() && !unfinished_jobs_.contains(app))
-      stage_.api.remove(key_of(job.kind, job.space, job.name));
+    if (wanted == 0 && stage_.now >= script.arrives && unfinished_jobs_.erase(app) > 0) {
+      record_success(app);
+      expire(app);
+    }
   }
   const std::vector<ReplicaId> members = claim_pods(app);
   if (members.size() > wanted) remove_surplus(members, members.size() - wanted);

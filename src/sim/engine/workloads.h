@@ -31,6 +31,7 @@ class Workloads {
   [[nodiscard]] std::int32_t wanted_now(AppId app) const;
   void put_owners(AppId app);
   void record_success(AppId app);
+  void expire(AppId app);
   void introduce(AppId app, Pod pod, Duration age);
   void create(AppId app, const std::string& suffix);
   [[nodiscard]] std::vector<ReplicaId> claim_pods(AppId app);
