@@ -9,6 +9,8 @@ namespace {
 constexpr Duration kFirstBackoff = std::chrono::seconds(1);
 constexpr Duration kLongestBackoff = std::chrono::seconds(10);
 constexpr Duration kLongestWaitForAnEvent = std::chrono::minutes(5);
+// Keeps a long line in a busy cluster from taking all of the scheduler's time.
+constexpr Duration kPauseForEachInLine{1};
 
 bool could_help(Opening opening, const Pod& pod) {
   const PodSpec& spec = *pod.spec;
@@ -46,10 +48,13 @@ void Queues::set_timer(const std::string& key, Instant when) {
 }
 
 std::set<std::string> Queues::take_active() {
+  const Instant line_moves = line_moves_;
   for (const Opening opening : std::exchange(openings_, {})) {
     std::erase_if(unschedulable_, [&](const std::string& key) {
       if (!could_help(opening, pod_of(*context_.store.find(key)))) return false;
-      set_timer(key, entries_.at(key).backs_off_until);
+      const Entry& entry = entries_.at(key);
+      set_timer(key, entry.in_line ? line_moves : entry.backs_off_until);
+      if (entry.in_line) line_moves_ = std::max(line_moves_, context_.now) + kPauseForEachInLine;
       return true;
     });
   }
@@ -65,8 +70,14 @@ void Queues::back_off(const std::string& key) {
   set_timer(key, entry.backs_off_until);
 }
 
-void Queues::set_unschedulable(const std::string& key) {
-  back_off(key);
+bool Queues::is_early(const std::string& key) const {
+  const Entry& entry = entries_.at(key);
+  return entry.in_line && context_.now < entry.backs_off_until;
+}
+
+void Queues::set_unschedulable(const std::string& key, bool in_line) {
+  if (!is_early(key)) back_off(key);
+  entries_.at(key).in_line = in_line;
   set_timer(key, context_.now + kLongestWaitForAnEvent);
   unschedulable_.insert(key);
 }

@@ -1,5 +1,7 @@
 // Pods that wait for this scheduler, in kube-scheduler's three queues: active ones are tried in the next
 // batch, unschedulable ones wait for an event that could help them, and then back off until they are due.
+// Pods that compete by time wait in line instead: all are tried together as soon as room comes free, or
+// whichever had backed off least would take it.
 #pragma once
 
 #include "control/context.h"
@@ -22,7 +24,9 @@ class Queues {
   // The active pods, after adding those that are due. Each then waits for one of the calls here.
   [[nodiscard]] std::set<std::string> take_active();
   void back_off(const std::string& key);
-  void set_unschedulable(const std::string& key);
+  void set_unschedulable(const std::string& key, bool in_line);
+  // Whether the pod was tried only for being in line, and would otherwise still be backing off.
+  [[nodiscard]] bool is_early(const std::string& key) const;
   // Asks for a step when the next pod is due.
   void plan_next_step();
   void count(ControlStats& stats) const;
@@ -32,6 +36,7 @@ class Queues {
     int attempts = 0;
     Instant backs_off_until;
     Instant timer;
+    bool in_line = false;
   };
 
   void set_timer(const std::string& key, Instant when);
@@ -42,6 +47,7 @@ class Queues {
   std::set<std::string> unschedulable_;
   std::set<std::pair<Instant, std::string>> timers_;
   std::set<Opening> openings_;
+  Instant line_moves_;  // no sooner than this
 };
 
 }  // namespace plimsoll

@@ -113,6 +113,7 @@ void Scheduler::update_queues(const std::string& key, const Pod* is, bool edited
     unprepared_.erase(key);
     preparing_.erase(key);
     context_.intentions.nominated.erase(key);
+    if (long_waiters_.forget(key)) queues_.wake(Opening::room);
   } else if (!queues_.contains(key)) {
     queues_.activate(key);
     if (context_.options.plan.resize) unprepared_.insert(key);
@@ -136,6 +137,8 @@ void Scheduler::step() {
     return resizer_.is_busy_with(key) && preparing_.insert(key).second;
   });
   if (!batch.empty()) {
+    const auto is_timed = [&](const Pod* pod) { return context_.timekeeper.is_timed(*pod); };
+    if (std::ranges::any_of(pods_by_key(context_.store, batch), is_timed)) last_timed_ = context_.now;
     schedule(std::move(batch));
     binder_.step();
   }
@@ -181,11 +184,12 @@ std::set<std::string> Scheduler::promised_nodes(const std::set<std::string>& bat
 }
 
 bool Scheduler::try_shortlist(std::set<std::string>& batch, std::map<std::string, std::string>& reasons) {
-  // A shortlist knows nothing of where a pod's preferred company is, and a pod that it passes over could
-  // lose its node to one of lower priority.
+  // A shortlist knows nothing of time or of where a pod's preferred company is, and a pod that it passes over
+  // could lose its node to one of lower priority.
   const std::vector<const Pod*> pods = pods_by_key(context_.store, batch);
   const auto needs_all = [&](const Pod* pod) {
-    return !pod->spec->preferred_affinity.empty() || pod->spec->priority != pods.front()->spec->priority;
+    return !pod->spec->preferred_affinity.empty() || context_.timekeeper.is_timed(*pod) ||
+           pod->spec->priority != pods.front()->spec->priority;
   };
   if (!packs_tightly(context_.options.plan) || std::ranges::any_of(pods, needs_all)) return false;
   std::optional<Shortlist> list = vacancies_.shortlist(batch);
@@ -212,7 +216,7 @@ void Scheduler::schedule(std::set<std::string> batch) {
   } catch (const std::exception& error) {
     fail(batch, error.what());
   }
-  if (!reasons.empty()) turn_away(reasons);
+  if (!reasons.empty()) turn_away(std::move(reasons));
 }
 
 // One pod that trips the planner must not hold up the others, so the batch is halved until it is alone.
@@ -230,14 +234,25 @@ void Scheduler::fail(const std::set<std::string>& batch, const std::string& erro
   queues_.back_off(pod.key);
 }
 
-void Scheduler::turn_away(const std::map<std::string, std::string>& reasons) {
+void Scheduler::turn_away(std::map<std::string, std::string> reasons) {
+  // Writes and preemptions keep the pace of the back-off, however often the line moves.
+  std::erase_if(reasons, [&](const auto& entry) {
+    if (!queues_.is_early(entry.first)) return false;
+    queues_.set_unschedulable(entry.first, true);
+    return true;
+  });
   std::map<std::string, std::string> nominations = preempt(reasons);
+  std::vector<std::string> ageing;
   for (const auto& [key, reason] : reasons) {
     // An empty entry overrides a nomination that the pod's status still shows.
     const std::string& node = context_.intentions.nominated[key] = nominations[key];
-    mark_unscheduled(context_, *context_.store.find(key), "Unschedulable", reason, node);
-    queues_.set_unschedulable(key);
+    const Object& pod = *context_.store.find(key);
+    mark_unscheduled(context_, pod, "Unschedulable", reason, node);
+    const bool in_line = last_timed_ >= pod_of(pod).created;
+    queues_.set_unschedulable(key, in_line);
+    if (in_line && node.empty() && !context_.is_replacement(key)) ageing.push_back(key);
   }
+  if (orders_by_time(context_.options.plan)) long_waiters_.hold_room(ageing);
 }
 
 std::map<std::string, std::string> Scheduler::preempt(const std::map<std::string, std::string>& unplaced) {

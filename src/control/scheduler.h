@@ -4,6 +4,7 @@
 
 #include "control/binder.h"
 #include "control/fault_notices.h"
+#include "control/long_waiters.h"
 #include "control/resizer.h"
 #include "control/vacancies.h"
 #include "control/view.h"
@@ -36,7 +37,7 @@ class Scheduler {
   void schedule(std::set<std::string> batch);
   void fail(const std::set<std::string>& batch, const std::string& error);
   // Both take the reasons by pod key. The second returns the nominated nodes, likewise.
-  void turn_away(const std::map<std::string, std::string>& reasons);
+  void turn_away(std::map<std::string, std::string> reasons);
   [[nodiscard]] std::map<std::string, std::string> preempt(
       const std::map<std::string, std::string>& unplaced);
 
@@ -46,6 +47,9 @@ class Scheduler {
   Binder binder_;
   Vacancies vacancies_{context_};
   FaultNotices notices_{context_};
+  LongWaiters long_waiters_{context_};
+  // When a pod with a deadline or a duration was last tried. Pods that were waiting then compete by time.
+  std::optional<Instant> last_timed_;
   std::set<std::string> unprepared_;  // new, so a resize may have to come before the bind
   std::set<std::string> preparing_;
   // Victims whose deletion has been asked for but not yet seen, by key.

@@ -4,6 +4,7 @@
 
 #include "planner/assess.h"
 #include "planner/setting.h"
+#include "search/room_to_come.h"
 #include "verify/verify.h"
 
 namespace plimsoll {
@@ -37,6 +38,15 @@ bool packs_tightly(const PlanOptions& options) {
 bool orders_by_time(const PlanOptions& options) { return policy_of(options).choose == default_policy; }
 
 bool counts_missing_requests(const PlanOptions& options) { return !policy_of(options).heeds_lines; }
+
+std::vector<NodeId> nodes_to_hold(const Snapshot& snapshot, PlanOptions options,
+                                  const std::vector<PodId>& pods, std::size_t most) {
+  options.resize = false;
+  const Demand by_requests;
+  const Setting setting(snapshot, options, by_requests);
+  Placement placement(setting.problem);
+  return soonest_room(placement, pods, most);
+}
 
 std::vector<Action> startable_moves(const Snapshot& snapshot, const Demand& demand, PlanOptions options,
                                     const std::vector<Action>& wanted) {

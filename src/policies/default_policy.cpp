@@ -11,6 +11,7 @@
 #include "search/pending.h"
 #include "search/polish.h"
 #include "search/steering.h"
+#include "search/timetable.h"
 #include "search/traffic/localise.h"
 
 namespace plimsoll {
@@ -153,6 +154,7 @@ Target search_layout(const Problem& problem, const SearchLimits& limits) {
   if (limits.scope == Scope::urgent) {
     lower_traffic(first, {.steered = Steered::those_under_way, .chains = budgets.chains()}, budgets, 0, 1);
     steer_load(first, Steered::those_under_way, budgets);
+    retime(first);
     place_reserves(first);
     return first.placement.target();
   }
@@ -188,15 +190,28 @@ Target search_layout(const Problem& problem, const SearchLimits& limits) {
   return (standing(second.placement) < standing(first.placement) ? second : first).placement.target();
 }
 
+// The search moves pending pods about like any others, so Jobs get their say afterwards.
+Target search_in_time(const Problem& problem, const SearchLimits& limits) {
+  Target target = search_layout(problem, limits);
+  const auto waits_by_time = [](const Pod& pod) { return pod.pending() && is_timed_job(pod); };
+  if (limits.scope == Scope::urgent || std::ranges::none_of(problem.cluster.snapshot().pods, waits_by_time))
+    return target;
+  Search search(Placement(problem), limits.seed);
+  search.placement.adopt(target);
+  if (!retime(search)) return target;
+  send_home(search);
+  return search.placement.target();
+}
+
 }  // namespace
 
 Target default_policy(const Problem& problem, const SearchLimits& limits) {
   const double share = usable_share(problem.cluster.options());
-  if (share == 1) return search_layout(problem, limits);
+  if (share == 1) return search_in_time(problem, limits);
   const Sizes smaller = problem.sizes.on_smaller_nodes(share);
   Problem within_floor = problem.with(smaller);
   within_floor.whole = &problem;
-  return search_layout(within_floor, limits);
+  return search_in_time(within_floor, limits);
 }
 
 }  // namespace plimsoll

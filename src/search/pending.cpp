@@ -4,6 +4,8 @@
 
 #include "model/ordering.h"
 #include "search/elasticity_floor.h"
+#include "search/timetable.h"
+#include "search/urgency.h"
 
 namespace plimsoll {
 namespace {
@@ -23,20 +25,31 @@ void place_all(Search& search, const std::vector<PodId>& pods) {
   if (placement.problem().whole != nullptr && !cluster.pods().is_reserve(pods.front()))
     whole.emplace(*placement.problem().whole).adopt(placement.target());
   Placement& in_need = whole ? *whole : placement;
+  const auto goes_by_time = [&](PodId pod) {
+    return !cluster.pods().is_reserve(pod) && is_timed_job(cluster.pods()[pod]);
+  };
+  std::optional<Timetable> timetable;
+  if (std::ranges::any_of(pods, goes_by_time)) timetable.emplace(search);
+  const auto settle = [&](PodId pod) {
+    if (timetable && goes_by_time(pod)) {
+      if (timetable->settle(pod)) open.insert(placement.node_of(pod));
+      return placement.node_of(pod) != kNoNode;
+    }
+    // A DaemonSet's pod goes to its node without putting that node to use.
+    return !cluster.pods().belongs_to_node(pod) &&
+           search.settle(pod, kNoNode, open, spares, Strictness::spread_limits, unlimited);
+  };
   place_in_rounds(cluster.pods(), pods, [&](PodId pod) {
     NodeId node = nominated_node(in_need, pod);
-    if (node == kNoNode) {
-      // A DaemonSet's pod goes to its node without putting that node to use.
-      const bool tenant = !cluster.pods().belongs_to_node(pod);
-      if (tenant && search.settle(pod, kNoNode, open, spares, Strictness::spread_limits, unlimited)) {
-        if (whole) whole->put(pod, placement.node_of(pod));
-        return true;
-      }
-      node = last_resort(in_need, pod);
+    if (node == kNoNode && settle(pod)) {
+      if (whole) whole->put(pod, placement.node_of(pod));
+      return true;
     }
+    if (node == kNoNode) node = last_resort(in_need, pod);
     if (node == kNoNode) return false;
     placement.put(pod, node);
     if (whole) whole->put(pod, node);
+    if (timetable) timetable->note(pod);
     search.is_paid_for(node) && search.takes_arrivals(node) ? open.insert(node) : open.erase(node);
     return true;
   });
@@ -97,14 +110,16 @@ NodeId last_resort(Placement& placement, PodId pod) {
   return best;
 }
 
-void place_pending(Search& search) { place_all(search, waiting_pods(search.placement)); }
+void place_pending(Search& search) {
+  place_all(search, by_urgency(search.placement, waiting_pods(search.placement)));
+}
 
 void place_reserves(Search& search) { place_all(search, waiting_reserves(search.placement)); }
 
 void make_room(Search& search, WorkBudget& budget) {
   Placement& placement = search.placement;
   const Cluster& cluster = placement.cluster();
-  const std::vector<PodId> pods = waiting_pods(placement);
+  const std::vector<PodId> pods = by_urgency(placement, waiting_pods(placement));
   if (pods.empty()) return;
   const Supply supply(placement);
   NodeSet usable = cluster.nodes().none();

@@ -7,6 +7,7 @@
 #include "model/ordering.h"
 #include "search/elasticity_floor.h"
 #include "search/interchange.h"
+#include "search/job_time.h"
 #include "search/peers.h"
 #include "search/pending.h"
 #include "search/refusals.h"
@@ -147,8 +148,10 @@ class Sequencer {
       return false;
     }
     state_.put(pod, node);
+    const Snapshot& snapshot = cluster_.snapshot();
+    const std::string late = lateness_note(roster_[pod], snapshot.now, snapshot.nodes[node].speed);
     record(state_.layout().completed(
-        {.kind = ActionKind::place, .pod = pod, .to = node, .reason = "it is pending"}));
+        {.kind = ActionKind::place, .pod = pod, .to = node, .reason = "it is pending" + late}));
     return true;
   }
 

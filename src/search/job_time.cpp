@@ -1,0 +1,64 @@
+#include "search/job_time.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace plimsoll {
+namespace {
+
+// For a Job that says nothing. It only has to be the same for all of them.
+constexpr double kUsualJobSeconds = 600;
+// People allow a Job a few times what it needs.
+constexpr double kAllowanceOverWork = 4;
+
+// A long Job suffers less from the same wait, and takes more from the others when it goes first.
+constexpr int kDurationsOfPatience = 6;
+constexpr Seconds kLeastPatience = std::chrono::hours(1);
+constexpr Seconds kMostPatience = std::chrono::hours(24);
+
+double seconds_in(Seconds span) { return static_cast<double>(span.count()); }
+
+}  // namespace
+
+bool runs_to_an_end(const Pod& pod) {
+  return pod.duration > Seconds{0} || pod.controller.kind == "Job" ||
+         (pod.controller.kind.empty() && pod.deadline != kNoDeadline);
+}
+
+double work_of(const Pod& pod) {
+  if (pod.duration > Seconds{0}) return seconds_in(pod.duration);
+  if (pod.deadline == kNoDeadline) return kUsualJobSeconds;
+  return std::max(seconds_in(pod.deadline - pod.created) / kAllowanceOverWork, 1.0);
+}
+
+double work_left(const Pod& pod, Timestamp now, double pace) {
+  if (pod.pending() || pod.started == Timestamp()) return work_of(pod);
+  return std::max(std::abs(work_of(pod) - std::max(seconds_in(now - pod.started), 0.0) * pace), 1.0);
+}
+
+double time_left(const Pod& pod, Timestamp now) {
+  return pod.deadline == kNoDeadline ? std::numeric_limits<double>::infinity()
+                                     : seconds_in(pod.deadline - now);
+}
+
+Timestamp overdue_at(Timestamp created, Seconds duration) {
+  return created + std::clamp(kDurationsOfPatience * duration, kLeastPatience, kMostPatience);
+}
+
+std::string lateness_note(const Pod& pod, Timestamp now, double speed) {
+  const double late = seconds_in(pod.duration) / speed - time_left(pod, now);
+  if (late <= 0) return "";
+  const bool in_hours = late > 2 * 3600;
+  return fmt::format(", and will miss its deadline by {} {:.0f}{}",
+                     pod.duration > Seconds{0} ? "about" : "over",
+                     in_hours     ? late / 3600
+                     : late > 120 ? late / 60
+                                  : std::ceil(late),
+                     in_hours     ? 'h'
+                     : late > 120 ? 'm'
+                                  : 's');
+}
+
+}  // namespace plimsoll
