@@ -21,7 +21,10 @@ void add_outlook(std::vector<float>& sum, std::size_t steps, const std::vector<f
 
 Bystanders::Bystanders(const std::vector<const Pod*>& batch, const Survey* usage, const PlanOptions& options,
                        const std::set<std::string>& peers)
-    : usage_(usage), counts_missing_requests_(counts_missing_requests(options)), relations_(batch, peers) {
+    : usage_(usage),
+      counts_missing_requests_(counts_missing_requests(options)),
+      counts_pods_(counts_pods(options)),
+      relations_(batch, peers) {
   if (usage == nullptr) return;
   const auto& profiles = usage->demand.workloads;
   const auto any = std::ranges::find_if(profiles, [](const Profile& one) { return !one.cpu.levels.empty(); });
@@ -31,7 +34,7 @@ Bystanders::Bystanders(const std::vector<const Pod*>& batch, const Survey* usage
 }
 
 bool Bystanders::absorb(const Pod& pod, const std::string& node) {
-  if (relations_.too_varied() ||
+  if (counts_pods_ || relations_.too_varied() ||
       (relations_.uses_volumes() && !(pod.claims.empty() && pod.spec->inline_disks.empty())))
     return false;
   const auto shape = [](const Pod& own) {

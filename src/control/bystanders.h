@@ -51,6 +51,7 @@ class Bystanders {
 
   const Survey* usage_;
   bool counts_missing_requests_;
+  bool counts_pods_;
   bool keeps_timed_ = false;
   std::size_t recent_steps_ = 0;
   std::size_t steps_ahead_ = 0;

@@ -4,6 +4,7 @@
 
 #include "planner/assess.h"
 #include "planner/setting.h"
+#include "policies/baselines/baselines.h"
 #include "search/room_to_come.h"
 #include "verify/verify.h"
 
@@ -38,6 +39,8 @@ bool packs_tightly(const PlanOptions& options) {
 bool orders_by_time(const PlanOptions& options) { return policy_of(options).choose == default_policy; }
 
 bool counts_missing_requests(const PlanOptions& options) { return !policy_of(options).heeds_lines; }
+
+bool counts_pods(const PlanOptions& options) { return policy_of(options).choose == baselines::swarm; }
 
 std::vector<NodeId> nodes_to_hold(const Snapshot& snapshot, PlanOptions options,
                                   const std::vector<PodId>& pods, std::size_t most) {

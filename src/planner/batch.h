@@ -25,6 +25,9 @@ enum class Choice : std::uint8_t { every_node, shortlist };
 // Whether it may charge a container that requests nothing, so that such pods cannot just be added up.
 [[nodiscard]] bool counts_missing_requests(const PlanOptions& options);
 
+// Whether it goes by how many pods each node has, so that none can be added up.
+[[nodiscard]] bool counts_pods(const PlanOptions& options);
+
 // See soonest_room() in search/room_to_come.h.
 [[nodiscard]] std::vector<NodeId> nodes_to_hold(const Snapshot& snapshot, PlanOptions options,
                                                 const std::vector<PodId>& pods, std::size_t most);
