@@ -4,6 +4,7 @@
 #include <array>
 
 #include "model/input_error.h"
+#include "policies/aco_drl/aco_drl.h"
 #include "policies/baselines/baselines.h"
 #include "policies/dascheduler/dascheduler.h"
 #include "policies/eep/eep.h"
@@ -30,6 +31,7 @@ constexpr std::array kPolicies{
            .heeds_lines = false,
            .knobs = dascheduler::kZhaoKnobs},
     eep::kPolicy,
+    aco::kPolicy,
     whale::kPolicy,
     Policy{.name = "least-allocated", .choose = baselines::least_allocated, .heeds_lines = false},
     Policy{.name = "most-allocated", .choose = baselines::most_allocated, .heeds_lines = false},
@@ -55,6 +57,10 @@ constexpr std::array kPolicies{
     eep::kRmE,
     eep::kEsOnly,
     eep::kVpaE,
+    aco::kCwsa,
+    aco::kMinMin,
+    aco::kAcoPso,
+    aco::kDpra,
 };
 
 }  // namespace
