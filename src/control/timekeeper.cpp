@@ -17,6 +17,11 @@ const Owner* owner_named(const Store& store, const std::string& space, const Con
   return name.kind.empty() ? nullptr : store.get<Owner>(key_of(name.kind, space, name.name));
 }
 
+bool states_timing(const Owner* owner) {
+  const Aims* aims = owner == nullptr ? nullptr : owner->aims.get();
+  return aims != nullptr && (aims->due_after || aims->due_at || aims->duration);
+}
+
 bool is_a_run(const Owner* job) { return job != nullptr && job->controller.kind == "CronJob"; }
 
 std::string cron_job_of(const Owner& job) { return key_of("CronJob", job.space, job.controller.name); }
@@ -37,8 +42,8 @@ void Timekeeper::changed(const Object* before, const Object* after) {
   if (after != nullptr && std::holds_alternative<PodObject>(after->value)) return note_start(pod_of(*after));
   const Owner* was = owner_in(before);
   const Owner* is = owner_in(after);
-  if (is != nullptr && is->aims) ++owners_with_aims_;
-  if (was != nullptr && was->aims) --owners_with_aims_;
+  if (states_timing(is)) ++owners_with_aims_;
+  if (states_timing(was)) --owners_with_aims_;
   if (is_a_run(is) && is->took && (was == nullptr || !was->took)) note_finish(after->key, *is);
   if (was == nullptr || is != nullptr) return;
   starts_.erase(before->key);

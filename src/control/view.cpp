@@ -51,6 +51,8 @@ class ViewBuilder {
       const Object* object = view_.objects[pod];
       if (object == nullptr) continue;
       if (keeps_size(*object)) view_.snapshot.templates[pod] = nullptr;
+      // A view may lack a Job's owners, and never has the runs that only this loop has seen.
+      if (pod_of(*object).controller.kind != "Job") continue;
       const Timing timing = context_.timekeeper.timing_of(pod_of(*object));
       view_.snapshot.pods[pod].deadline = timing.deadline;
       view_.snapshot.pods[pod].duration = timing.duration;

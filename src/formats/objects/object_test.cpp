@@ -50,7 +50,7 @@ TEST(ObjectDecoding, ReadsNodes) {
               FieldsAre("x", _,
                         ElementsAre(Taint{"a", "v", TaintEffect::no_execute},
                                     Taint{"b", "", TaintEffect::prefer_no_schedule}, Taint{"c"}, Taint{"d"}),
-                        Resources{{1000}}, true, false, false));
+                        Resources{{1000}}, true, false, false, 1));
   EXPECT_EQ(full.zone(), "east");
   EXPECT_EQ(node("status: {capacity: {cpu: 2}}").allocatable, Resources{{2000}});
   EXPECT_FALSE(node("status: {conditions: [{type: Ready, status: Unknown}]}").ready);
@@ -82,12 +82,12 @@ TEST(ObjectDecoding, ReadsTemplatesOfOldAndNewOwners) {
         read_text(object(type, type.ends_with("CronJob") ? "spec: {jobTemplate: {" + spec + "}}" : spec))
             .owners.at(0);
     EXPECT_THAT(owner, FieldsAre(type.substr(type.find(' ') + 1), "shop", "x", ControllerRef{}, _, _, 1,
-                                 false, false, _, ""));
+                                 false, false, _, "", nullptr, _, std::nullopt));
     EXPECT_EQ(*owner.template_labels, (Labels{{"app", "web"}}));
     EXPECT_EQ(owner.template_spec->containers.at(0).requests, Resources{{1000}});
   }
   EXPECT_THAT(read_text(object("apps/v1 Deployment", "spec: {strategy: {type: Recreate}}")).owners,
-              ElementsAre(FieldsAre(_, _, _, _, nullptr, nullptr, 1, false, true, _, "")));
+              ElementsAre(FieldsAre(_, _, _, _, nullptr, nullptr, 1, false, true, _, "", _, _, _)));
 }
 
 TEST(ObjectDecoding, LinksAPodToItsCronJob) {
