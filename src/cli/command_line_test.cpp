@@ -170,6 +170,44 @@ TEST_F(CommandLine, UsesASavedModelOnlyAtItsOwnStep) {
   }
 }
 
+TEST_F(CommandLine, TrainsAModelThatOnlyItsPolicyTakes) {
+  std::ofstream("jobs.yaml") << R"(version: 1
+duration: 20m
+nodes: [{name: pool, count: 3, allocatable: {cpu: 8, memory: 32Gi}}]
+jobs: [{name: task, perHour: 100, work: 1m, requests: {cpu: 1, memory: 1Gi}}]
+)";
+  const std::string train = "train jobs.yaml --policy-option iterations=1 --save-model ";
+  EXPECT_THAT(result_of(train + "q.json --episodes 2"), HasSubstr("in 2 episodes, and saved it to q.json"));
+  result_of(train + "more.json --episodes 2 --policy-model q.json");
+  const auto fingerprint = [](const std::string& model) {
+    return json::parse(
+        result_of("simulate jobs.yaml --duration 1m --policy default,aco-drl -o json "
+                  "--policy-model " +
+                  model))["fingerprint"];
+  };
+  EXPECT_NE(fingerprint("q.json"), fingerprint("more.json"));
+  for (const std::string words : {"plan --cluster cluster.yaml", "simulate jobs.yaml --duration 1m"}) {
+    EXPECT_THAT(run(words + " --policy aco-drl").err, StartsWith("aco-drl has no saved model"));
+    EXPECT_EQ(run(words + " --policy aco-drl --policy-model q.json").err, "");
+  }
+
+  const std::pair<std::string, const char*> refusals[] = {
+      {"plan --cluster cluster.yaml --policy-model q.json", "--policy-model: only policy aco-drl"},
+      {"run --policy fores --policy-model q.json", "--policy-model: only policy aco-drl"},
+      {"simulate jobs.yaml --policy-model q.json", "--policy-model: only policy aco-drl"},
+      {"plan --policy aco-drl --policy-model truncated.json", "the file ends early"},
+      {"train --save-model none.json", "exactly one thing to train on"},
+      {train + "none.json --policy default", "aco-drl"},
+      {train + "jobs.yaml", "it would overwrite the scenario"},
+      {train + "none.json --episodes 1 --policy-option learner=0", "chose a node only 0 times"}};
+  for (const auto& [words, message] : refusals) {
+    const Outcome outcome = run(words);
+    EXPECT_EQ(outcome.status, ExitStatus::bad_input) << words;
+    EXPECT_THAT(outcome.err, HasSubstr(message));
+  }
+  EXPECT_FALSE(fs::exists("none.json"));
+}
+
 TEST_F(CommandLine, RefusesBadInputWithItsPlaceAndARemedy) {
   const std::string plan = "plan --cluster cluster.yaml ";
   const struct {

@@ -1,1 +1,1 @@
-plimsoll_folder(USES model rules learn forecast cost search LIBRARIES absl::strings TBB::tbb TEST_USES planner)
+plimsoll_folder(USES model rules learn forecast cost search LIBRARIES absl::strings TBB::tbb TEST_USES planner formats)
