@@ -12,6 +12,18 @@ namespace {
 
 constexpr Work kWorkToMakeRoom = 1'000'000;
 
+// For a node whose line or floor the pod would pass. As in FoRES, only a forecast overload is worth waiting
+// for, and a lack of headroom is not. A shortlist's pod loses nothing, since it then tries every node.
+bool would_rather_wait(Placement& placement, PodId pod, NodeId node) {
+  if (placement.problem().is_shortlist) return true;
+  if (!placement.cluster().options().may_refuse) return false;
+  const LoadLines& lines = placement.lines();
+  return past_floor(placement, node, pod) > 0 || std::ranges::any_of(kMetrics, [&](Metric metric) {
+           return lines.load(node, metric).forecast(lines.charge(placement.layout(), pod, node, metric)) >
+                  lines.capacity(node, metric);
+         });
+}
+
 void place_all(Search& search, const std::vector<PodId>& pods) {
   if (pods.empty()) return;
   Placement& placement = search.placement;
@@ -102,7 +114,7 @@ NodeId last_resort(Placement& placement, PodId pod) {
         beyond_line += placement.share(lines.excess(layout, node, metric, pod, kNoPod, INT64_MAX),
                                        placement.dimension_of(metric));
     }
-    if (beyond_line > 0 && placement.cluster().options().may_refuse) continue;
+    if (beyond_line > 0 && would_rather_wait(placement, pod, node)) continue;
     const std::tuple harm(beyond_line, layout.overstep(pod, node), placement.delta({.pod = pod, .to = node}));
     if (placement.problem().is_shortlist && layout.overstep(pod, node) > 0) continue;
     if (best == kNoNode || harm < least) std::tie(best, least) = std::pair(node, harm);

@@ -36,7 +36,7 @@ void place_in_rounds(const Roster& roster, std::vector<PodId> pods, Place place)
 
 // The node that a pending pod should take when nothing but the hard rules may refuse it: the one that
 // bends the load line, and then plimsoll's own limits, least. kNoNode when they admit it nowhere,
-// and with PlanOptions::may_refuse also when it would pass the line everywhere.
+// and with PlanOptions::may_refuse also when its forecast overloads every node.
 [[nodiscard]] NodeId last_resort(Placement& placement, PodId pod);
 
 // Places every pending pod that the hard rules admit somewhere, moving nothing.
