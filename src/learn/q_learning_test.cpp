@@ -97,6 +97,7 @@ TEST(QLearner, ForgetsTheOldestAndSyncsOnTime) {
 TEST(QLearner, ValuesMoreActionsThanACellHolds) {
   std::vector<std::size_t> actions;
   std::vector<float> expected;
+  expected.reserve(2 * kLanes + 1);
   for (std::size_t row = 0; row < 2 * kLanes + 1; ++row)
     expected.push_back(static_cast<float>(actions.emplace_back(row % kActions)));
   EXPECT_EQ(values_in(table({0, 1, 2, 3, 4, 5}), actions), expected);
