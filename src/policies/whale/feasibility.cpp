@@ -9,6 +9,10 @@ namespace plimsoll::whale {
 namespace {
 
 constexpr std::size_t kNowhere = Found::kNothing;
+// Rules can refuse nearly every node to every pod, as when each must join its own partner. So one repair
+// stops scanning for such pods after this many refusals, and they wait until the best whale is placed.
+constexpr std::size_t kRefusalsForEachPod = 4;
+constexpr std::size_t kFewestRefusals = 2048;
 
 std::uint32_t mask_of_filters(const Cluster& cluster) {
   std::uint32_t mask = 0;
@@ -125,10 +129,12 @@ inline bool Feasibility::keeps_rules(const Request& request, std::size_t place) 
 
 // Once round the ring, over the nodes that the rules have not refused yet.
 std::size_t Feasibility::scan(const Request& request, std::size_t start) {
+  if (request.has_rules && patience_ == 0) return kNowhere;
   const Places& among = request.has_rules ? unrefused_ : reaches_[request.reach];
   for (std::size_t from : {start, std::size_t{0}}) {
     while (const Found found = next_better_fit(columns_, among.words(), open_.words(), from, kInfinity)) {
       if (keeps_rules(request, found.position)) return found.position;
+      if (--patience_ == 0) return kNowhere;
       unrefused_.erase(id_at<NodeId>(found.position));
       from = found.position;
     }
@@ -172,6 +178,7 @@ void Feasibility::undo(std::span<const Entry> vms) {
 }
 
 void Feasibility::operator()(std::span<Entry> vms) {
+  patience_ = std::max(kFewestRefusals, kRefusalsForEachPod * vms.size());
   KindId refused = kNone<KindId>;
   for (std::size_t at = 0; at < vms.size(); ++at) {
     const Request& request = requests_[at];

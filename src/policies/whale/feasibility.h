@@ -68,6 +68,7 @@ class Feasibility {
   KindId scanning_ = kNone<KindId>;
   Places unrefused_;  // by the rules, for the kind that is being scanned for
   std::vector<FitColumn> columns_;
+  std::size_t patience_ = SIZE_MAX;  // refusals left to this repair
 };
 
 }  // namespace plimsoll::whale

@@ -163,6 +163,26 @@ TEST(WhaleFeasibility, TakesTheNextNodeThatPassesTheFilters) {
   EXPECT_GT(sent_on, 100U);
 }
 
+TEST(WhaleFeasibility, GivesUpOnEndlessRefusalsButThePodsArePlaced) {
+  constexpr int kPairs = 100;
+  ClusterBuilder builder;
+  for (int pair = 0; pair < kPairs; ++pair) {
+    const std::string name = builder.node("n" + std::to_string(pair)).name;
+    builder.pod(name, 10, 10, name);
+    builder.pod("beside-" + name, 10, 10).spec.affinity = {app_term(name, kHostnameLabel)};
+  }
+  const Snapshot snapshot = builder.build();
+  const PlanOptions options{.policy = "whale", .knobs = {{"whales", 2}, {"iterations", 1}}};
+  const Demand demand;
+  const Setting setting(snapshot, options, demand);
+  const Placement placement(setting.problem);
+  Entries row(kPairs, 1);
+  Feasibility(placement.layout(), ring_of(setting.cluster), waiting_pods(placement))(row);
+  EXPECT_NE(row[10], kWaits);
+  EXPECT_EQ(row.back(), kWaits);
+  EXPECT_EQ(std::ranges::count(by_whales(setting.problem, {}), kNoNode), 0);
+}
+
 TEST(WhaleFeasibility, ZonesTakeTurnsOnTheRing) {
   ClusterBuilder builder;
   for (const std::string name : {"a2", "a1", "b1", "b2", "b3"})
