@@ -50,8 +50,8 @@ class PolicyModel {
   virtual void value(const TaskFeatures& task, std::span<const NodeFeatures> candidates,
                      std::span<float> q) const = 0;
 
-  // The two below are called only while this is true, from the planning thread, once for each task in the
-  // order of placing.
+  // The two below are called only while this is true, from the planning thread, for each task that the
+  // colony's tour places, in order.
   [[nodiscard]] virtual bool trains() const { return false; }
   // The candidate to take, given the colony's proposal.
   [[nodiscard]] virtual std::size_t explore(const TaskDecision& proposal) { return proposal.chosen; }
