@@ -24,47 +24,43 @@ LatencyMeter::LatencyMeter(const Script& script) : buckets_(kLatencyBuckets) {
   for (const App& app : script.apps) targets_.push_back(latency_target_of(app));
 }
 
-void LatencyMeter::sample(const Scene& scene) {
-  records_.resize(scene.replicas.size());
-  for (const ReplicaId id : scene.hosts | std::views::transform(&Host::replicas) | std::views::join) {
-    const Replica& replica = scene.replicas[id];
-    if (replica.phase != Phase::running || replica.latency <= 0) continue;
-    ++samples_;
-    ++buckets_[std::bit_cast<std::uint32_t>(static_cast<float>(replica.latency)) >> kBitsWithinBucket];
-    const double target = targets_[replica.app];
-    if (target <= 0) continue;
-    ++records_[id].samples;
-    records_[id].misses += replica.latency > target ? 1 : 0;
-  }
+void LatencyMeter::add(ReplicaId id, const Replica& replica, double seconds) {
+  seconds_ += seconds;
+  buckets_[std::bit_cast<std::uint32_t>(static_cast<float>(replica.latency)) >> kBitsWithinBucket] += seconds;
+  const double target = targets_[replica.app];
+  if (target <= 0) return;
+  if (index(id) >= records_.size()) records_.resize(index(id) + 1);
+  records_[id].seconds += seconds;
+  records_[id].seconds_over += replica.latency > target ? seconds : 0;
 }
 
 double LatencyMeter::milliseconds_at(double share) const {
-  double left = share * static_cast<double>(samples_);
+  double left = share * seconds_;
   for (std::uint32_t bucket = 0; left > 0; ++bucket) {
-    left -= static_cast<double>(buckets_[bucket]);
+    left -= buckets_[bucket];
     if (left <= 0) return 1000 * double{std::bit_cast<float>((2 * bucket + 1) << (kBitsWithinBucket - 1))};
   }
   return 0;
 }
 
-std::vector<Measure> LatencyMeter::finish(const Scene& /*scene*/) {
-  if (samples_ == 0) return {};
+std::vector<Measure> LatencyMeter::measures() const {
+  if (seconds_ == 0) return {};
   double pods = 0;
   double pods_missing = 0;
-  double samples = 0;
-  double misses = 0;
+  double seconds = 0;
+  double seconds_over = 0;
   for (const Record& record : records_) {
-    pods += record.samples > 0 ? 1 : 0;
-    pods_missing += 2 * record.misses > record.samples ? 1 : 0;
-    samples += record.samples;
-    misses += record.misses;
+    pods += record.seconds > 0 ? 1 : 0;
+    pods_missing += 2 * record.seconds_over > record.seconds ? 1 : 0;
+    seconds += record.seconds;
+    seconds_over += record.seconds_over;
   }
   std::vector<Measure> measures{{"p50LatencyMilliseconds", "p50 latency (ms)", milliseconds_at(0.5)},
                                 {"p95LatencyMilliseconds", "p95 latency (ms)", milliseconds_at(0.95)},
                                 {"p99LatencyMilliseconds", "p99 latency (ms)", milliseconds_at(0.99)}};
   if (pods == 0) return measures;
   measures.push_back({"podsOverTargetPercent", "Pods over target (%)", 100 * pods_missing / pods});
-  measures.push_back({"timeOverTargetPercent", "Time over target (%)", 100 * misses / samples});
+  measures.push_back({"timeOverTargetPercent", "Time over target (%)", 100 * seconds_over / seconds});
   return measures;
 }
 

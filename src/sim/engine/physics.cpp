@@ -14,6 +14,7 @@ void Physics::advance_jobs(MachineId machine) {
   const double elapsed = in_seconds(stage_.now - std::exchange(clocks_[machine].since, stage_.now));
   for (const ReplicaId id : stage_.hosts[machine].replicas) {
     Replica& replica = stage_.replicas[id];
+    if (replica.latency > 0) latency_.add(id, replica, elapsed);
     replica.latency = 0;
     if (replica.pace == 0) continue;
     replica.work_done += std::exchange(replica.pace, 0) * elapsed;
@@ -108,6 +109,16 @@ void Physics::share(MachineId machine, Rates& rates) {
                Duration{1});
   if (std::exchange(clocks_[machine].next_finish, due) != due)
     stage_.agenda.at(due, [this, machine] { stage_.changed_hosts.add(machine); });
+}
+
+std::vector<Measure> Physics::close() {
+  for (const MachineId machine : clocks_.ids()) {
+    for (const ReplicaId id : stage_.hosts[machine].replicas) {
+      const Replica& replica = stage_.replicas[id];
+      if (replica.latency > 0) latency_.add(id, replica, in_seconds(stage_.now - clocks_[machine].since));
+    }
+  }
+  return latency_.measures();
 }
 
 void Physics::refresh(MachineId machine) {

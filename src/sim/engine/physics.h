@@ -3,6 +3,7 @@
 
 #include "sim/engine/contention.h"
 #include "sim/engine/kubelets.h"
+#include "sim/engine/latency_meter.h"
 #include "sim/engine/ledger.h"
 
 namespace plimsoll {
@@ -14,6 +15,8 @@ class Physics {
 
   // Call whenever the machine's pods, condition or usage may have changed.
   void refresh(MachineId machine);
+  // Call once, as the run ends.
+  [[nodiscard]] std::vector<Measure> close();
 
  private:
   struct HostClock {
@@ -31,6 +34,7 @@ class Physics {
   Ledger& ledger_;
   IdVector<MachineId, HostClock> clocks_;
   std::vector<CpuClaim> claims_;
+  LatencyMeter latency_{stage_.script};
 };
 
 }  // namespace plimsoll

@@ -3,7 +3,6 @@
 #include "forecast/models.h"
 #include "sim/engine/driver.h"
 #include "sim/engine/fleet.h"
-#include "sim/engine/latency_meter.h"
 #include "sim/engine/physics.h"
 #include "sim/engine/traffic_meter.h"
 
@@ -44,8 +43,7 @@ class Simulation {
   Outcome run(Probe* probe) {
     const Script& script = stage_.script;
     TrafficMeter meter(script, options_.plan.network);
-    LatencyMeter latency(script);
-    std::vector<Probe*> probes{&latency, &meter};
+    std::vector<Probe*> probes{&meter};
     if (probe != nullptr) probes.push_back(probe);
     for (Duration next_step{0}; stage_.now < script.duration;) {
       const bool steps = stage_.now >= next_step;
@@ -65,6 +63,7 @@ class Simulation {
           std::min<Duration>({stage_.agenda.next(), driver_.next_step(), next_step, script.duration});
     }
     Outcome outcome = ledger_.close();
+    std::ranges::move(physics_.close(), std::back_inserter(outcome.measures));
     for (Probe* each : probes) std::ranges::move(each->finish(stage_), std::back_inserter(outcome.measures));
     return outcome;
   }

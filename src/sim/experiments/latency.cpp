@@ -39,6 +39,7 @@ Usage usage_of(const LoadShape& cpu, const Script& script, Random& random) {
 App worker_on(const Machine& machine, const Script& script, Random& random) {
   App app = make_deployment("batch-" + machine.node.name, cores_and_gibibytes(kWorkerRequest, 1), 1);
   app.usage = usage_of({.level = kWorkerCores}, script, random);
+  app.unloaded_latency = 0;  // it answers nobody
   start_replica_on(app, machine);
   return app;
 }
