@@ -150,6 +150,7 @@ class Exchange {
     const Millicores given = std::min(asked, supply);
     if (given <= kNoCpu || given < std::min(asked, part_of(pods_[taker].cpu, kLeastChange))) return;
     next_[taker] += given;
+    kept_[taker] = next_[taker];
     room_ -= given;
     for (const std::size_t pod : by_strain_) {
       if (room_ >= kNoCpu) break;
