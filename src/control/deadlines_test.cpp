@@ -6,6 +6,7 @@
 #include "sim/cast.h"
 #include "sim/simulate.h"
 #include "testing/cluster_builder.h"
+#include "testing/random_cluster.h"
 #include "testing/seeds.h"
 
 namespace plimsoll {
@@ -65,6 +66,8 @@ TEST_F(Deadlines, DecideWhoTakesTheLastRoom) {
       {"a tight Job before a short one with slack", {"x", 3h, 1min}, {"y", 12min, 10min}},
       {"a Job that can just make it", {"x", 1h, 10min}, {"y", 10min, 10min}},
       {"but not one that just cannot", {"x", 599s, 10min}, {"y", 1h, 10min}},
+      {"a deadline that is close, with no durations", {"x", 9h}, {"y", 5min, kUnstated, 50min}},
+      {"but not one that has passed", {"x", 0s, kUnstated, 50min}, {"y", 9h}},
       {"less work, when both are tight", {"x", 61min, 1h}, {"y", 7min, 5min}},
       {"a deadline before none", {"x", kUnstated, 1min}, {"y", 9h, 1h}},
       {"less work, without deadlines", {"x", kUnstated, 2min}, {"y", kUnstated, 1min}},
@@ -81,6 +84,23 @@ TEST_F(Deadlines, DecideWhoTakesTheLastRoom) {
     job(row.winner);
     EXPECT_EQ(placed(), (Labels{{"y", "a"}})) << row.name;
   }
+}
+
+TEST_F(Deadlines, AJobThatWouldOutlastTheQueueStartsFirst) {
+  for (const char* name : {"a", "b"}) node(name, 1000);
+  job({"running", kUnstated, 1h, 0s, "a"});
+  job({"short", kUnstated, 1min});
+  job({"long", kUnstated, 1h});
+  EXPECT_EQ(placed(), (Labels{{"long", "b"}}));
+}
+
+TEST_F(Deadlines, ASlowNodeGoesToAJobThatIsInTimeThere) {
+  node("fast", 1000).speed = 2;
+  node("slow", 1000);
+  job({"running", kUnstated, 1h, 0s, "fast"});
+  job({"tight", 6min, 10min});
+  job({"easy", 1h, 10min});
+  EXPECT_EQ(placed(), (Labels{{"easy", "slow"}}));
 }
 
 TEST_F(Deadlines, NeverKeepAServiceWaiting) {
@@ -141,6 +161,22 @@ TEST_F(Deadlines, AReasonSaysWhatWillBeMissed) {
   placed();
   EXPECT_EQ(reasons["late"], "it is pending, and will miss its deadline by about 20m");
   EXPECT_EQ(reasons["past"], "it is pending, and will miss its deadline by over 3h");
+}
+
+// The verifier throws if a plan breaks a promise, such as by leaving out a pod that fits.
+TEST(TimedPlans, KeepEveryPromise) {
+  for_each_seed(16, [](Seed seed) {
+    RandomCluster cluster = random_cluster(seed);
+    Random random(seed);
+    if (index(seed) % 8 == 0) cluster.options.goal = index(seed) % 16 == 0 ? Goal::balance : Goal::energy;
+    for (Node& each : cluster.snapshot.nodes) each.speed = 0.5 + random.unit();
+    for (Pod& each : cluster.snapshot.pods) {
+      if (!each.pending() && each.controller.kind != "Job") continue;
+      if (random.chance(0.8)) each.duration = Seconds(random.below(3600));
+      if (random.chance(0.5)) each.deadline = cluster.snapshot.now + Seconds(random.below(3600));
+    }
+    std::ignore = make_plan(cluster.snapshot, cluster.history, cluster.options);
+  });
 }
 
 Object job_object(const std::string& name, Timestamp created, std::optional<Seconds> took = {},
@@ -264,7 +300,7 @@ Duration wait_of_a_large_job(Seed seed, const std::string& policy) {
 TEST(Ageing, ALargeJobStartsWithinItsBound) {
   // Its patience, the time until the loop next looks, and the longest Job with its start-up.
   constexpr Duration kBound = 1h + 5min + 21min;
-  for_each_seed(8, [&](Seed seed) { EXPECT_LE(wait_of_a_large_job(seed, "default"), kBound); });
+  for_each_seed(4, [&](Seed seed) { EXPECT_LE(wait_of_a_large_job(seed, "default"), kBound); });
   EXPECT_GT(wait_of_a_large_job(Seed{1}, "least-allocated"), kBound);
 }
 

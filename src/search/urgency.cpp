@@ -11,44 +11,57 @@
 namespace plimsoll {
 namespace {
 
-enum class Urgency : std::uint8_t { overdue, service, savable, patient };
-
-// The slack, in mean durations of the queue, that counts as much as e times the work.
-constexpr double kLookAhead = 1;
+enum class Urgency : std::uint8_t { overdue, service, savable, last_to_end, patient };
 
 class UrgencyJudge {
  public:
   UrgencyJudge(const Placement& placement, const std::vector<PodId>& pods)
-      : placement_(placement), roster_(placement.cluster().pods()), now_(placement.cluster().snapshot().now) {
+      : placement_(placement),
+        snapshot_(placement.cluster().snapshot()),
+        fastest_first_(placement.cluster().schedulable().members()) {
     double timed = 0;
-    for (const PodId pod : pods) {
-      ++siblings_[job_of(roster_[pod])];
-      if (!is_timed(roster_[pod])) continue;
-      mean_work_ += (work_of(roster_[pod]) - mean_work_) / ++timed;
+    for (const PodId id : pods) {
+      const Pod& pod = snapshot_.pods[id];
+      ++siblings_[job_of(pod)];
+      if (!is_timed(pod)) continue;
+      mean_work_ += (work_of(pod) - mean_work_) / ++timed;
+      backlog_ += work_of(pod) * size_of(id);
     }
+    if (fastest_first_.empty()) return;
+    stable_sort_by(fastest_first_, std::greater(), [&](NodeId node) { return speed_of(node); });
+    double speeds = 0;
+    for (const NodeId node : fastest_first_) speeds += speed_of(node);
+    backlog_ /= speeds;
+    slowest_ = speed_of(fastest_first_.back());
   }
 
-  std::pair<Urgency, double> rank(PodId id) {
-    const Pod& pod = roster_[id];
-    if (const Timestamp overdue = overdue_at(pod.created, pod.duration); overdue <= now_)
-      return {Urgency::overdue, static_cast<double>((overdue - now_).count())};
+  [[nodiscard]] std::pair<Urgency, double> rank(PodId id) const {
+    const Pod& pod = snapshot_.pods[id];
+    if (const Timestamp overdue = overdue_at(pod.created, pod.duration); overdue <= snapshot_.now)
+      return {Urgency::overdue, static_cast<double>((overdue - snapshot_.now).count())};
     if (!is_timed(pod)) {
       const bool serves = !runs_to_an_end(pod) && !pod.controller.kind.empty();
       return serves ? std::pair(Urgency::service, 0.0) : std::pair(Urgency::patient, HUGE_VAL);
     }
+    const double speed = speed_in_reach(id);
     // A Job is done only when all of its pods are.
-    const double pods = pod.controller.kind == "Job" ? siblings_[job_of(pod)] : 1;
+    const double pods = pod.controller.kind == "Job" ? siblings_.at(job_of(pod)) : 1;
     const double work = std::log(work_of(pod) * size_of(id) * pods);
-    if (pod.deadline == kNoDeadline) return {Urgency::patient, work};
-    const double slack = time_left(pod, now_) - work_of(pod) / top_speed(id);
-    if (slack < 0) return {Urgency::patient, work};
-    return {Urgency::savable, work + slack / (kLookAhead * mean_work_)};
+    const double slack = time_left(pod, snapshot_.now) - work_of(pod) / speed;
+    // A guess at its duration lowers its rank once that no longer fits, but never gives it up.
+    const bool in_time = pod.duration > Seconds{0} ? slack >= 0 : pod.deadline > snapshot_.now;
+    if (pod.deadline != kNoDeadline && in_time)
+      return {Urgency::savable, work + std::abs(slack) / mean_work_};
+    // A Job that outlasts the queue would end alone, on a cluster that is otherwise idle.
+    if (work_of(pod) / slowest_ > backlog_) return {Urgency::last_to_end, -work_of(pod)};
+    return {Urgency::patient, work};
   }
 
  private:
   using JobName = std::pair<std::string_view, std::string_view>;
 
   static JobName job_of(const Pod& pod) { return {pod.space, pod.controller.name}; }
+  [[nodiscard]] double speed_of(NodeId node) const { return snapshot_.nodes[node].speed; }
 
   [[nodiscard]] double size_of(PodId pod) const {
     float largest = 1e-6F;
@@ -57,21 +70,23 @@ class UrgencyJudge {
     return largest;
   }
 
-  double top_speed(PodId pod) {
-    const NodeSet& allowed = placement_.cluster().allowed(pod);
-    const auto [entry, added] = top_speeds_.try_emplace(&allowed, 0.01);
-    if (!added) return entry->second;
-    for (const NodeId node : allowed.members())
-      entry->second = std::max(entry->second, placement_.cluster().snapshot().nodes[node].speed);
-    return entry->second;
+  // Of the fastest node that has room. A Job that would be late even there leaves it to one that would not.
+  [[nodiscard]] double speed_in_reach(PodId pod) const {
+    for (const NodeId node : fastest_first_) {
+      if (speed_of(node) == slowest_) break;
+      if (placement_.cluster().allowed(pod).contains(node) && placement_.layout().has_room(pod, node))
+        return speed_of(node);
+    }
+    return slowest_;
   }
 
   const Placement& placement_;
-  const Roster& roster_;
-  Timestamp now_;
+  const Snapshot& snapshot_;
+  std::vector<NodeId> fastest_first_;
+  double slowest_ = 1;
   double mean_work_ = 0;
+  double backlog_ = 0;  // seconds in which all the nodes would do the queue's work
   absl::flat_hash_map<JobName, double> siblings_;
-  absl::flat_hash_map<const NodeSet*, double> top_speeds_;
 };
 
 }  // namespace
