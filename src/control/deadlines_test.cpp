@@ -180,7 +180,7 @@ TEST(TimedPlans, KeepEveryPromise) {
 }
 
 Object job_object(const std::string& name, Timestamp created, std::optional<Seconds> took = {},
-                  Aims aims = {}) {
+                  const Aims& aims = {}) {
   Object object = make_object("Job", "shop", name,
                               Owner{.kind = "Job",
                                     .space = "shop",
