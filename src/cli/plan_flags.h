@@ -29,7 +29,9 @@ struct PlanFlags {
   std::optional<std::size_t> threads;
   bool assume_no_autoscalers = false;
   std::optional<std::string> output;
+  std::optional<std::string> report;  // the file for the HTML page
 
+  [[nodiscard]] bool wants_html() const { return report || output == "html"; }
   [[nodiscard]] Syntax syntax() const { return output == "yaml" ? Syntax::yaml : Syntax::json; }
 };
 

@@ -158,7 +158,8 @@ const Inputs& read_inputs(const PlanFlags& flags, Console& console) {
 }
 
 Report assess(const Inputs& inputs, const PlanFlags& flags, Console& console) {
-  PlanMonitor monitor{.progress = [&](std::string_view stage) { console.progress(stage); }};
+  PlanMonitor monitor{.progress = [&](std::string_view stage) { console.progress(stage); },
+                      .charts_nodes = flags.wants_html()};
   if (flags.time_limit) {
     const auto deadline = console.started() + search_deadline(*flags.time_limit, inputs.snapshot.pods.size());
     if (deadline <= Clock::now())

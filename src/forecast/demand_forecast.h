@@ -21,18 +21,6 @@ struct Foresight {
 
 class Forecaster {
  public:
-  // It looks at only the first `steps` of each series, which end at `end`. Slots keep to the clock, since
-  // otherwise each new sample would change which peaks coincide, and so move pods.
-  Forecaster(Seconds step, std::size_t steps, Seconds horizon, Timestamp end = {});
-
-  [[nodiscard]] PerMetric<std::size_t> moments() const;
-  [[nodiscard]] bool trusts(Samples samples, Metric metric) const;
-  // No level is below `floor`, in the level's unit, where the history is too short to trust.
-  [[nodiscard]] Profile profile(const Usage& usage, PerMetric<std::int32_t> floor = {},
-                                const PerMetric<Foresight>& foresight = {}) const;
-  [[nodiscard]] std::size_t steps_ahead() const;
-
- private:
   struct Grid {
     std::size_t first_step;
     std::size_t slot_steps;
@@ -41,6 +29,19 @@ class Forecaster {
     std::size_t open_steps;  // of the last slot, if it is not over
   };
 
+  // It looks at only the first `steps` of each series, which end at `end`. Slots keep to the clock, since
+  // otherwise each new sample would change which peaks coincide, and so move pods.
+  Forecaster(Seconds step, std::size_t steps, Seconds horizon, Timestamp end = {});
+
+  [[nodiscard]] const Grid& grid(Metric metric) const { return grids_[metric]; }
+  [[nodiscard]] PerMetric<std::size_t> moments() const;
+  [[nodiscard]] bool trusts(Samples samples, Metric metric) const;
+  // No level is below `floor`, in the level's unit, where the history is too short to trust.
+  [[nodiscard]] Profile profile(const Usage& usage, PerMetric<std::int32_t> floor = {},
+                                const PerMetric<Foresight>& foresight = {}) const;
+  [[nodiscard]] std::size_t steps_ahead() const;
+
+ private:
   [[nodiscard]] Samples seen(Samples samples, Metric metric) const;
   [[nodiscard]] Series series(Samples samples, Metric metric, std::int32_t floor,
                               const Foresight& foresight) const;

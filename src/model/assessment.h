@@ -72,6 +72,7 @@ struct TrafficFindings;
 struct EnergyFindings;
 struct BalanceFindings;
 struct SurvivalFindings;
+struct NodeCharts;
 
 struct Assessment {
   Plan plan;
@@ -89,8 +90,9 @@ struct Assessment {
   std::shared_ptr<const EnergyFindings> energy;
   std::shared_ptr<const BalanceFindings> balance;
   std::shared_ptr<const SurvivalFindings> survival;
-  std::vector<Blocker> blockers;       // most nodes first
-  std::vector<WorkloadSizing> sizing;  // with resizing: one for each workload that has pods
+  std::shared_ptr<const NodeCharts> charts;  // only when a page asks for them
+  std::vector<Blocker> blockers;             // most nodes first
+  std::vector<WorkloadSizing> sizing;        // with resizing: one for each workload that has pods
   IdVector<NodeId, NodeOutlook> nodes;
 };
 

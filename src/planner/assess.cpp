@@ -7,6 +7,7 @@
 
 #include "planner/keepers.h"
 #include "planner/load_findings.h"
+#include "planner/node_charts.h"
 #include "search/supply.h"
 
 namespace plimsoll {
@@ -157,7 +158,7 @@ Footprint footprint_of(const Problem& problem, const Target& layout, Resizes res
   return footprint;
 }
 
-Assessment assess(Solution& solution, const History& history) {
+Assessment assess(Solution& solution, const History& history, const PlanMonitor& monitor) {
   const Problem& problem = solution.posed->problem;
   const Cluster& cluster = problem.cluster;
   const Target start = homes(cluster);
@@ -195,6 +196,7 @@ Assessment assess(Solution& solution, const History& history) {
       assessment.plan.freed_nodes.push_back(node);
   }
   assess_load(placement, history, assessment);
+  if (monitor.charts_nodes) assessment.charts = std::make_shared<NodeCharts>(chart_nodes(placement, history));
   explain_kept_nodes(placement, assessment);
   return assessment;
 }

@@ -16,6 +16,6 @@ namespace plimsoll {
                                      Resizes resizes = Resizes::done);
 
 // Everything in an assessment that depends on the one solution alone.
-[[nodiscard]] Assessment assess(Solution& solution, const History& history);
+[[nodiscard]] Assessment assess(Solution& solution, const History& history, const PlanMonitor& monitor);
 
 }  // namespace plimsoll

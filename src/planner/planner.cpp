@@ -51,7 +51,7 @@ Assessment plan_without_pooling(const Problem& problem, const History& history, 
   report(monitor, "searching");
   const Shrinking shrinking = policy_of(options).sizer == nullptr ? Shrinking::safe : Shrinking::by_sizer;
   Solution solution = Solver(problem, monitor).solve(ranges, shrinking, 1);
-  Assessment assessment = assess(solution, history);
+  Assessment assessment = assess(solution, history, monitor);
   assessment.sizing = list_sizes(snapshot, ranges, solution, patches);
   return assessment;
 }
@@ -78,7 +78,7 @@ Assessment plan_with_resizing(const Problem& problem, const History& history, co
   if (monitor.recurs) {
     // Nobody reads a live plan's estimates, and they would take half of its time.
     Solution solution = solve_with_resizing(solver, problem, ranges, {});
-    return assess(solution, history);
+    return assess(solution, history, monitor);
   }
 
   report(monitor, "searching with moves alone");
@@ -93,7 +93,7 @@ Assessment plan_with_resizing(const Problem& problem, const History& history, co
       solve_with_resizing(solver, problem, used,
                           std::min(standing_of(problem, moves_alone), standing_of(problem, patched_layout)));
 
-  Assessment assessment = assess(solution, history);
+  Assessment assessment = assess(solution, history, monitor);
   const bool resizes = std::ranges::count(assessment.plan.actions, ActionKind::resize, &Action::kind) > 0;
   assessment.moves_alone = resizes ? footprint_of(problem, moves_alone) : assessment.after;
   // Without a patch, any difference would be the luck of two searches.
@@ -107,7 +107,7 @@ Assessment plan_moves(const Problem& problem, const History& history, const Plan
   report(monitor, "searching");
   Ranges none;
   Solution solution = Solver(problem, monitor).solve(none, Shrinking::safe, 1);
-  return assess(solution, history);
+  return assess(solution, history, monitor);
 }
 
 }  // namespace

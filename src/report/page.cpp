@@ -25,9 +25,18 @@ std::string_view first_line(std::string_view text, std::size_t width) {
 
 }  // namespace
 
-void Page::paragraph(std::string_view text) { wrap("", text, SIZE_MAX); }
+void Page::blank() {
+  parts_.emplace_back();
+  text_ += '\n';
+}
+
+void Page::paragraph(std::string_view text) {
+  parts_.push_back({.kind = Part::Kind::paragraph, .text = std::string(text)});
+  wrap("", text, SIZE_MAX);
+}
 
 void Page::row(std::string_view label, std::string_view text) {
+  parts_.push_back({.kind = Part::Kind::row, .label = std::string(label), .text = std::string(text)});
   wrap(fmt::format("{:{}} ", label, kLabelWidth - 1), text, most_lines_in_a_row_);
 }
 
@@ -36,6 +45,7 @@ void Page::rows(std::string_view label, const std::vector<std::string>& texts) {
 }
 
 void Page::columns(const std::vector<std::vector<std::string>>& cells) {
+  parts_.push_back({.kind = Part::Kind::columns, .cells = cells});
   std::vector<std::size_t> widths(cells.front().size());
   for (const auto& cells_of_row : cells) {
     std::ranges::transform(

@@ -13,10 +13,19 @@ inline constexpr std::size_t kLabelWidth = 10;
 
 class Page {
  public:
+  // What one call added, whole and unescaped, so that the HTML report can say the same.
+  struct Part {
+    enum class Kind : std::uint8_t { blank, paragraph, row, columns };
+    Kind kind = Kind::blank;
+    std::string label;
+    std::string text;
+    std::vector<std::vector<std::string>> cells;
+  };
+
   // A row that needs more lines than this is cut short with "...".
   explicit Page(std::size_t most_lines_in_a_row = SIZE_MAX) : most_lines_in_a_row_(most_lines_in_a_row) {}
 
-  void blank() { text_ += '\n'; }
+  void blank();
   // From the left edge, and never cut.
   void paragraph(std::string_view text);
   void row(std::string_view label, std::string_view text);
@@ -27,12 +36,14 @@ class Page {
 
   [[nodiscard]] std::size_t lines() const;
   [[nodiscard]] const std::string& text() const { return text_; }
+  [[nodiscard]] const std::vector<Part>& parts() const { return parts_; }
 
  private:
   void wrap(std::string margin, std::string_view text, std::size_t most_lines);
 
   std::size_t most_lines_in_a_row_;
   std::string text_;
+  std::vector<Part> parts_;
 };
 
 // "3 nodes: a, b and 1 more": `lead`, then as many of the names as fit one line of a row.

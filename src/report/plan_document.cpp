@@ -147,10 +147,9 @@ Document describe(const Snapshot& snapshot, const Action& action) {
   return entry;
 }
 
-std::string plan_document(const Report& report, Syntax syntax) {
+Document describe_findings(const Report& report) {
   const Snapshot& snapshot = report.snapshot;
   const Plan& plan = report.assessment.plan;
-  // The actions go in last, since each new key would copy them.
   Document document = start_document(report);
   document["summary"] = {{"nodesBefore", plan.nodes_before},
                          {"nodesAfter", plan.nodes_after},
@@ -169,6 +168,14 @@ std::string plan_document(const Report& report, Syntax syntax) {
   document["blocked"] = list_of(plan.blocked, [&](const BlockedNode& each) {
     return Document{{"node", snapshot.nodes[each.node].name}, {"reason", each.reason}};
   });
+  return document;
+}
+
+std::string plan_document(const Report& report, Syntax syntax) {
+  const Snapshot& snapshot = report.snapshot;
+  const Plan& plan = report.assessment.plan;
+  // The actions go in last, since each new key would copy them.
+  Document document = describe_findings(report);
   document["unplaced"] = list_of(plan.unplaced, [&](const UnplacedPod& each) {
     return Document{{"pod", snapshot.pods[each.pod].key()}, {"reason", each.reason}};
   });

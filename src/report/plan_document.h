@@ -13,6 +13,8 @@ inline constexpr int kFormatVersion = 1;
 
 // Parts that other documents share.
 [[nodiscard]] Document start_document(const Report& report);
+// The plan's document without its lists of pods and workloads.
+[[nodiscard]] Document describe_findings(const Report& report);
 [[nodiscard]] Document describe(const std::vector<ContainerRequests>& containers);
 [[nodiscard]] Document describe(const Snapshot& snapshot, const Action& action);
 [[nodiscard]] Document describe(const ContainerRequests& requests);

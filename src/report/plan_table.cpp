@@ -240,21 +240,28 @@ void add_footer(Page& page, const Report& report) {
   }
 }
 
+Page lay_out_plan(const Report& report, const std::vector<MissingKind>& missing, const Detail& detail) {
+  Page page(detail.lines_in_a_row);
+  add_missing_kinds(page, missing);
+  page.paragraph(headline(report));
+  page.blank();
+  page.columns(comparison(report));
+  page.blank();
+  add_findings(page, report, detail.blockers);
+  page.blank();
+  add_footer(page, report);
+  return page;
+}
+
 }  // namespace
+
+Page plan_page(const Report& report) { return lay_out_plan(report, missing_kinds(report), kDetails.front()); }
 
 std::string plan_table(const Report& report) {
   const std::vector<MissingKind> missing = missing_kinds(report);
   Page page;
   for (const Detail& detail : kDetails) {
-    page = Page(detail.lines_in_a_row);
-    add_missing_kinds(page, missing);
-    page.paragraph(headline(report));
-    page.blank();
-    page.columns(comparison(report));
-    page.blank();
-    add_findings(page, report, detail.blockers);
-    page.blank();
-    add_footer(page, report);
+    page = lay_out_plan(report, missing, detail);
     if (page.lines() <= kScreenLines) break;
   }
   return page.text();

@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "report/page.h"
 #include "report/report.h"
 
 namespace plimsoll {
@@ -10,5 +11,7 @@ namespace plimsoll {
 inline constexpr std::size_t kScreenLines = 24;
 
 [[nodiscard]] std::string plan_table(const Report& report);
+// The same before it shrinks.
+[[nodiscard]] Page plan_page(const Report& report);
 
 }  // namespace plimsoll
