@@ -24,14 +24,14 @@ void Assembler::take(PodObject&& object) {
 void Assembler::take(const LimitRange& range) {
   snapshot_.container_bounds.push_back(range.bounds);
   // Which of several ranges gives the default is undefined, so the largest is charged.
-  raise_to(default_requests_[range.bounds.space], range.default_requests);
+  raise_to(snapshot_.admission.default_requests[range.bounds.space], range.default_requests);
 }
 
 void Assembler::take(const PriorityClass& entry) {
-  priorities_[entry.name] = entry.value;
+  snapshot_.admission.priorities[entry.name] = entry.value;
   if (!entry.is_default) return;
   // Of several defaults, Kubernetes takes the lowest.
-  std::int32_t& unnamed = priorities_.try_emplace("", entry.value).first->second;
+  std::int32_t& unnamed = snapshot_.admission.priorities.try_emplace("", entry.value).first->second;
   unnamed = std::min(unnamed, entry.value);
 }
 
@@ -54,13 +54,14 @@ void Assembler::edit(std::shared_ptr<const PodSpec>& spec, Change change) {
 }
 
 void Assembler::give_priority(std::shared_ptr<const PodSpec>& spec) {
-  const auto found = priorities_.find(spec->priority_class);
-  if (found != priorities_.end()) edit(spec, [&](PodSpec& copy) { copy.priority = found->second; });
+  const auto found = snapshot_.admission.priorities.find(spec->priority_class);
+  if (found != snapshot_.admission.priorities.end())
+    edit(spec, [&](PodSpec& copy) { copy.priority = found->second; });
 }
 
 void Assembler::give_default_requests(Owner& owner) {
-  const auto found = default_requests_.find(owner.space);
-  if (found == default_requests_.end()) return;
+  const auto found = snapshot_.admission.default_requests.find(owner.space);
+  if (found == snapshot_.admission.default_requests.end()) return;
   edit(owner.template_spec, [&](PodSpec& copy) {
     for (Container& container : copy.containers) fill_missing(container.requests, found->second);
   });

@@ -51,10 +51,6 @@ class Assembler {
   Snapshot& snapshot_;
   Share share_;
   std::vector<PodId> without_priority_;
-  std::map<std::string, Resources> default_requests_;  // by namespace
-  // By class; the empty name is the global default.
-  std::map<std::string, std::int32_t> priorities_{{"system-cluster-critical", 2'000'000'000},
-                                                  {"system-node-critical", 2'000'001'000}};
 };
 
 }  // namespace plimsoll

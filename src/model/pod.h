@@ -66,6 +66,10 @@ struct Pod {
   [[nodiscard]] bool belongs_to_node() const {
     return mirror || controller.kind == "DaemonSet" || controller.kind == "Node";
   }
+  // Whether a controller would start it elsewhere if its node were lost.
+  [[nodiscard]] bool outlives_node() const {
+    return !controller.kind.empty() && !belongs_to_node() && !terminating;
+  }
 };
 
 }  // namespace plimsoll

@@ -11,6 +11,14 @@
 
 namespace plimsoll {
 
+// What the API server fills in when it admits a pod.
+struct Admission {
+  std::map<std::string, Resources> default_requests;  // from LimitRanges, by namespace
+  // By class; the empty name is the global default.
+  std::map<std::string, std::int32_t> priorities{{"system-cluster-critical", 2'000'000'000},
+                                                 {"system-node-critical", 2'000'001'000}};
+};
+
 struct Snapshot {
   Timestamp now;  // for a dump, the latest time in it
   IdVector<NodeId, Node> nodes;
@@ -22,6 +30,7 @@ struct Snapshot {
   std::vector<ContainerBounds> container_bounds;
   Storage storage;
   std::vector<Service> services;
+  Admission admission;
   // Each kind of which an object or a typed list, even an empty one, was read.
   std::set<std::string, std::less<>> kinds_read;
 

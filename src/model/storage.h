@@ -56,6 +56,7 @@ struct StorageClass {
   std::string provisioner;  // in-tree names appear as their CSI driver; empty for no-provisioner
   bool waits_for_consumer = false;
   std::optional<NodeSelector> allowed_topologies;
+  bool is_default = false;  // for claims that name no class
 };
 
 // One driver's entry in a CSINode, where it states a count.

@@ -27,9 +27,10 @@ using SetsBy = std::map<Key, const NodeSet*, std::less<>>;
 }  // namespace
 
 Cluster::Cluster(const Snapshot& snapshot, const PlanOptions& options,
-                 const std::vector<ExpectedReplicas>& expected)
+                 const std::vector<ExpectedReplicas>& expected, Occasion occasion)
     : snapshot_(snapshot),
       options_(options),
+      occasion_(occasion),
       roster_(snapshot, expected),
       nodes_(snapshot.nodes, options.network.zone_key),
       kind_index_(snapshot, roster_),
@@ -78,7 +79,10 @@ void Cluster::compile_reach() {
 
   reach_.resize(kinds().size());
   for (const KindId kind : kinds().ids()) {
-    if (std::ranges::none_of(kinds()[kind].pods, [&](PodId pod) { return is_free(pod); })) continue;
+    const auto arrives = [&](PodId pod) {
+      return is_free(pod) || (occasion_ == Occasion::loss && !roster_.belongs_to_node(pod));
+    };
+    if (std::ranges::none_of(kinds()[kind].pods, arrives)) continue;
     const PodSpec& spec = kinds()[kind].spec();
     Reach& reach = reach_[kind];
     reach.tolerated = remembered(tolerated, spec.tolerations, node_sets_,

@@ -26,14 +26,19 @@ struct Reach {
   const NodeSet* allowed = nullptr;  // by all of them, and schedulable
 };
 
+// A plan moves only pods that are free. After a loss any pod may have to start elsewhere, and its old self is
+// gone by then.
+enum class Occasion : std::uint8_t { plan, loss };
+
 class Cluster {
  public:
   // The snapshot and the options must outlive it.
   Cluster(const Snapshot& snapshot, const PlanOptions& options,
-          const std::vector<ExpectedReplicas>& expected = {});
+          const std::vector<ExpectedReplicas>& expected = {}, Occasion occasion = Occasion::plan);
 
   [[nodiscard]] const Snapshot& snapshot() const { return snapshot_; }
   [[nodiscard]] const PlanOptions& options() const { return options_; }
+  [[nodiscard]] Occasion occasion() const { return occasion_; }
   [[nodiscard]] const Roster& pods() const { return roster_; }
   [[nodiscard]] const IdVector<KindId, Kind>& kinds() const { return roster_.kinds(); }
   [[nodiscard]] IdRange<NodeId> node_ids() const { return snapshot_.nodes.ids(); }
@@ -44,7 +49,7 @@ class Cluster {
 
   // Whether a search may choose the pod's node. Reserves are free although no action places them.
   [[nodiscard]] bool is_free(PodId pod) const { return !holds_.is_held(pod) || roster_.is_reserve(pod); }
-  // Whether any pod of the kind is free. Only these kinds have a reach.
+  // Whether any pod of the kind is free, or may be lost. Only these kinds have a reach.
   [[nodiscard]] bool may_arrive(KindId kind) const { return reach_[kind].allowed != nullptr; }
   [[nodiscard]] const Reach& reach(KindId kind) const { return reach_[kind]; }
   [[nodiscard]] const NodeSet& allowed(PodId pod) const { return *reach_[roster_.kind_of(pod)].allowed; }
@@ -74,6 +79,7 @@ class Cluster {
 
   const Snapshot& snapshot_;
   const PlanOptions& options_;
+  Occasion occasion_;
   Roster roster_;
   NodeIndex nodes_;
   KindIndex kind_index_;

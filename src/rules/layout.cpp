@@ -133,7 +133,8 @@ const Rule* Layout::broken_rule(PodId pod, NodeId from, NodeId to, Strictness st
   if (which == 0) return nullptr;
   const Arrival arrival{state.kind, from, to, cluster_.pods().home(pod) == kNoNode};
   const Rule* broken = first_broken(arrival, which);
-  if (broken == nullptr && to != state.origin && cluster_.holds().starts_first(pod)) {
+  if (broken == nullptr && to != state.origin && cluster_.holds().starts_first(pod) &&
+      cluster_.occasion() == Occasion::plan) {
     const std::uint32_t filters = which & counting_nominees_;
     apply_rules(pod, state.origin, Change::arrives, filters);
     broken = first_broken(arrival, filters);
