@@ -14,17 +14,24 @@ find_package(absl REQUIRED)
 find_package(fmt REQUIRED)
 find_package(hwy REQUIRED)
 find_package(TBB REQUIRED)
-find_package(GTest REQUIRED)
-find_package(rapidcheck REQUIRED)
 
-enable_testing()
 include(cmake/folder.cmake)
 
-set(folders model testing rules verify learn forecast cost search policies planner control sim formats http kube prometheus live report demo cli)
+set(folders model rules verify learn forecast cost search policies planner control sim formats http kube prometheus live report demo cli)
+option(BUILD_TESTING "Also build the tests and benchmarks, which need more libraries" ON)
+if(BUILD_TESTING)
+  find_package(GTest REQUIRED)
+  find_package(rapidcheck REQUIRED)
+  enable_testing()
+  list(APPEND folders testing)
+  add_subdirectory(bench)
+endif()
 foreach(folder IN LISTS folders)
   add_subdirectory(src/${folder})
 endforeach()
-add_subdirectory(bench)
+
+include(cmake/install.cmake)
+include(cmake/package.cmake)
 
 # Every preset but `develop` compiles each library, and each folder's tests, as one file, which takes under half the
 # time. So private names must differ within a folder. Highway kernels stay apart, since they include themselves.

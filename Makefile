@@ -1,5 +1,5 @@
-# Short names for the CMake presets. `demo`, `test` and `bench` first install the Debian packages that are missing.
-.PHONY: all bench demo test packages
+# Short names for the CMake presets. All but plain `make` first install the Debian packages that are missing.
+.PHONY: all bench demo package test packages with-tests
 .NOTPARALLEL:
 
 all: build/release/build.ninja
@@ -8,13 +8,17 @@ all: build/release/build.ninja
 demo: packages all
 	build/release/plimsoll demo
 
-test: packages build/release/build.ninja
-	@scripts/install-packages.sh test
+package: packages all
+	@scripts/install-packages.sh package
+	cpack --config build/release/CPackConfig.cmake -B build/release
+
+test: with-tests
+	@scripts/install-packages.sh package test
 	cmake --build --preset release
 	ctest --preset release --parallel $$(nproc) --no-tests=error
 	/usr/bin/python3 -m pytest tests
 
-bench: packages all
+bench: with-tests all
 	@scripts/install-packages.sh bench
 	cmake --build --preset release --target parts_benchmark
 	build/release/bench/parts_benchmark
@@ -23,6 +27,10 @@ bench: packages all
 packages:
 	@scripts/install-packages.sh build
 
+with-tests:
+	@scripts/install-packages.sh build develop
+	cmake --preset release -DBUILD_TESTING=ON
+
 build/release/build.ninja: CMakePresets.json
-	cmake --preset release
+	cmake --preset release -DBUILD_TESTING=OFF
 	@touch $@

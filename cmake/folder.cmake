@@ -19,7 +19,7 @@ function(plimsoll_folder)
     add_library(${name} INTERFACE)
   endif()
 
-  if(tests)
+  if(tests AND BUILD_TESTING)
     add_executable(${name}_test ${tests})
     # Tables of test cases are slow to optimise and quick to run.
     target_compile_options(${name}_test PRIVATE -O0)
