@@ -25,7 +25,7 @@ struct PlanFlags {
   bool reports_energy = false;  // under any goal
   std::vector<std::string> drain;
   std::vector<std::string> namespaces;  // of --namespace; empty for all
-  PlanOptions options;  // without the prices and the nodes to drain, which need the files
+  PlanOptions options;                  // without the prices and the nodes to drain, which need the files
   std::optional<std::chrono::nanoseconds> time_limit;
   std::optional<std::size_t> threads;
   bool assume_no_autoscalers = false;
