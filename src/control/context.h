@@ -6,6 +6,7 @@
 #include <functional>
 
 #include "control/controller.h"
+#include "control/namespace_scope.h"
 #include "control/notes.h"
 #include "control/store.h"
 #include "control/timekeeper.h"
@@ -56,7 +57,7 @@ class Context {
     return pod.spec->scheduler_name == options.scheduler_name;
   }
   [[nodiscard]] bool in_scope(const std::string& space) const {
-    return options.namespaces.empty() || std::ranges::count(options.namespaces, space) > 0;
+    return in_namespaces(options.namespaces, space);
   }
   [[nodiscard]] bool paused() const;
   [[nodiscard]] bool is_replacement(const std::string& key) const;

@@ -51,7 +51,7 @@ class ScopeRules {
   }
 
   [[nodiscard]] const char* why_untouchable(const Workload& workload) const {
-    if (!context_.in_scope(workload.space)) return "is outside --namespace";
+    if (!context_.in_scope(workload.space)) return kOutsideNamespaces;
     const bool known =
         workload.kind == "Deployment" || workload.kind == "StatefulSet" || workload.kind == "ReplicaSet";
     if (!known || !workload.owner || !owner(workload).template_spec)

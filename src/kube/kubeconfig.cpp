@@ -197,4 +197,11 @@ Connection find_connection(const ConnectionFlags& flags) {
   throw InputError("--kubeconfig", "", "no kubeconfig was found", "name one, or set KUBECONFIG");
 }
 
+std::string usual_namespace(const ConnectionFlags& flags) {
+  const KubeconfigFiles files = load_kubeconfigs(flags);
+  if (files.empty()) return find_connection(flags).own_space;
+  const KubeconfigEntry context = files.find("context", flags.context.value_or(files.current_context()));
+  return context.file.reading([&] { return context.fields["namespace"].string("default"); });
+}
+
 }  // namespace plimsoll

@@ -47,4 +47,7 @@ inline constexpr const char* kServiceAccountFolder = "/var/run/secrets/kubernete
 // The same, but finding none is an InputError too.
 [[nodiscard]] Connection find_connection(const ConnectionFlags& flags);
 
+// Where kubectl would look without --namespace: the context's, else the pod's own, else "default".
+[[nodiscard]] std::string usual_namespace(const ConnectionFlags& flags);
+
 }  // namespace plimsoll
