@@ -86,6 +86,9 @@ void add_planning_flags(CommandFlags& command, PlanFlags& flags) {
   FlagGroup add(command, "Plan");
   add.toggle("--resize", "Also change CPU and memory requests; needs usage", options.resize);
   add.repeated("--drain", "NODE", "Empty just this node; repeatable", flags.drain).comma_separated();
+  add.value("--survive", "LOSS", "Keep room to lose any one node, or zone", [&](Text flag, Text text) {
+    options.survive = require_one_of(flag, text, {"node", "zone"}) == 0 ? Survive::node : Survive::zone;
+  });
   add.value("--goal", "GOAL", "cost (default), nodes, traffic, energy or balance", [&](Text flag, Text text) {
     options.goal =
         static_cast<Goal>(require_one_of(flag, text, {"cost", "nodes", "traffic", "energy", "balance"}));

@@ -2,12 +2,14 @@
 
 #include <fmt/core.h>
 #include <tbb/parallel_for.h>
+#include <tbb/parallel_invoke.h>
 
 #include <algorithm>
 
 #include "planner/keepers.h"
 #include "planner/load_findings.h"
 #include "planner/node_charts.h"
+#include "planner/survival/spare_room.h"
 #include "search/supply.h"
 
 namespace plimsoll {
@@ -113,6 +115,31 @@ void give_resize_reasons(const Problem& problem, std::vector<Action>& actions) {
   }
 }
 
+Footprint footprint_with(const Problem& problem, const Target& layout, Resizes resizes,
+                         const std::vector<NodeId>& spares) {
+  const Cluster& cluster = problem.cluster;
+  const Roster& roster = cluster.pods();
+  NodeSet needed = nodes_in_use(cluster, layout);
+  for (const NodeId node : spares) needed.insert(node);
+  for (const NodeId node : cluster.node_ids()) {
+    if (!problem.prices.stays_because(node).empty()) needed.insert(node);
+  }
+  Footprint footprint;
+  for (const NodeId node : needed.members()) {
+    ++footprint.nodes;
+    footprint.hourly_price += problem.prices.hourly(node);
+    footprint.cpu_allocatable += cluster.snapshot().nodes[node].allocatable.cpu;
+    footprint.memory_allocatable += cluster.snapshot().nodes[node].allocatable.memory;
+  }
+  for (const PodId pod : roster.ids()) {
+    if (layout[pod] == kNoNode || !needed.contains(layout[pod])) continue;
+    const Row request = problem.sizes.on(pod, layout[pod], resizes);
+    footprint.cpu_requested += {request[kCpuColumn]};
+    footprint.memory_requested += {request[kMemoryColumn]};
+  }
+  return footprint;
+}
+
 }  // namespace
 
 Target homes(const Cluster& cluster) {
@@ -133,40 +160,25 @@ Plan plan_of(const Cluster& cluster, Schedule& schedule) {
 }
 
 Footprint footprint_of(const Problem& problem, const Target& layout, Resizes resizes) {
-  const Cluster& cluster = problem.cluster;
-  const Roster& roster = cluster.pods();
-  NodeSet needed = cluster.nodes().none();
-  for (const PodId pod : roster.ids()) {
-    if (layout[pod] != kNoNode && !roster.belongs_to_node(pod)) needed.insert(layout[pod]);
-  }
-  for (const NodeId node : cluster.node_ids()) {
-    if (!problem.prices.stays_because(node).empty()) needed.insert(node);
-  }
-  Footprint footprint;
-  for (const NodeId node : needed.members()) {
-    ++footprint.nodes;
-    footprint.hourly_price += problem.prices.hourly(node);
-    footprint.cpu_allocatable += cluster.snapshot().nodes[node].allocatable.cpu;
-    footprint.memory_allocatable += cluster.snapshot().nodes[node].allocatable.memory;
-  }
-  for (const PodId pod : roster.ids()) {
-    if (layout[pod] == kNoNode || !needed.contains(layout[pod])) continue;
-    const Row request = problem.sizes.on(pod, layout[pod], resizes);
-    footprint.cpu_requested += {request[kCpuColumn]};
-    footprint.memory_requested += {request[kMemoryColumn]};
-  }
-  return footprint;
+  const bool keeps_spares = problem.cluster.options().survive != Survive::nothing;
+  return footprint_with(
+      problem, layout, resizes,
+      keeps_spares ? find_spare_room(problem, layout, resizes).nodes.members() : std::vector<NodeId>());
 }
 
-Assessment assess(Solution& solution, const History& history, const PlanMonitor& monitor) {
+namespace {
+
+Assessment measure(Solution& solution, const History& history, const PlanMonitor& monitor) {
   const Problem& problem = solution.posed->problem;
   const Cluster& cluster = problem.cluster;
   const Target start = homes(cluster);
   const Target& reached = solution.schedule.reached;
+  const std::vector<NodeId> kept = solution.survival ? solution.survival->kept : std::vector<NodeId>();
   Assessment assessment{.plan = plan_of(cluster, solution.schedule),
                         .before = footprint_of(problem, start, Resizes::to_come),
-                        .after = footprint_of(problem, reached),
-                        .estimated_prices = problem.prices.estimated()};
+                        .after = footprint_with(problem, reached, Resizes::done, kept),
+                        .estimated_prices = problem.prices.estimated(),
+                        .survival = solution.survival};
   give_resize_reasons(problem, assessment.plan.actions);
 
   // Every policy is measured against the same load lines, whether or not it heeds them.
@@ -192,12 +204,25 @@ Assessment assess(Solution& solution, const History& history, const PlanMonitor&
     NodeOutlook& outlook = assessment.nodes.emplace_back(outlook_of(placement, node));
     outlook.pods_before = before[node];
     outlook.pods_after = after[node];
-    if (placement.layout().tenants(node) == 0 && problem.prices.stays_because(node).empty())
+    if (placement.layout().tenants(node) == 0 && problem.prices.stays_because(node).empty() &&
+        !std::ranges::binary_search(kept, node))
       assessment.plan.freed_nodes.push_back(node);
   }
   assess_load(placement, history, assessment);
   if (monitor.charts_nodes) assessment.charts = std::make_shared<NodeCharts>(chart_nodes(placement, history));
   explain_kept_nodes(placement, assessment);
+  return assessment;
+}
+
+}  // namespace
+
+Assessment assess(Solution& solution, const History& history, const PlanMonitor& monitor) {
+  if (solution.survival || monitor.recurs) return measure(solution, history, monitor);
+  Assessment assessment;
+  SpareRoom room;
+  tbb::parallel_invoke([&] { assessment = measure(solution, history, monitor); },
+                       [&] { room = find_spare_room(solution.posed->problem, solution.schedule.reached); });
+  assessment.survival = std::make_shared<const SurvivalFindings>(std::move(room.rehearsed.findings));
   return assessment;
 }
 

@@ -11,7 +11,8 @@ namespace plimsoll {
 // Takes the schedule's actions and unplaced pods, and counts the nodes.
 [[nodiscard]] Plan plan_of(const Cluster& cluster, Schedule& schedule);
 
-// The nodes that the layout uses, and those that may not be removed even when empty.
+// The nodes that the layout uses, those that may not be removed even when empty, and those that --survive
+// needs.
 [[nodiscard]] Footprint footprint_of(const Problem& problem, const Target& layout,
                                      Resizes resizes = Resizes::done);
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "model/ordering.h"
+#include "model/survival_findings.h"
 #include "search/elasticity_floor.h"
 #include "search/refusals.h"
 
@@ -124,6 +125,12 @@ void explain_kept_nodes(Placement& after, Assessment& assessment) {
   std::map<std::string, Blocker> blockers;
   for (const NodeId node : cluster.node_ids()) {
     std::vector<std::string>& reasons = assessment.nodes[node].kept_because;
+    if (const auto& survival = assessment.survival;
+        survival && std::ranges::binary_search(survival->kept, node)) {
+      reasons.push_back(fmt::format("it is room for the loss of a {}, as --survive asks",
+                                    survival->loss == Survive::zone ? "zone" : "node"));
+      continue;
+    }
     if (after.layout().tenants(node) == 0) {
       if (const std::string& fixture = after.problem().prices.stays_because(node); !fixture.empty())
         reasons.push_back(fixture);

@@ -2,6 +2,7 @@
 
 #include "cost/elasticity.h"
 #include "model/load_findings.h"
+#include "model/survival_findings.h"
 #include "search/elasticity_floor.h"
 
 namespace plimsoll {
@@ -29,7 +30,8 @@ IdVector<PodId, float> mean_cpu_used(const Snapshot& snapshot, const History& hi
   return means;
 }
 
-double watts_of(const Placement& placement, const NodePower& power, const IdVector<PodId, float>& used) {
+double watts_of(const Placement& placement, const NodePower& power, const IdVector<PodId, float>& used,
+                const std::vector<NodeId>& kept) {
   const Layout& layout = placement.layout();
   IdVector<NodeId, std::int64_t> loads(placement.cluster().node_count());
   for (const PodId pod : used.ids()) {
@@ -39,7 +41,8 @@ double watts_of(const Placement& placement, const NodePower& power, const IdVect
   }
   double watts = 0;
   for (const NodeId node : loads.ids()) {
-    const bool awake = layout.tenants(node) > 0 || !placement.problem().prices.stays_because(node).empty();
+    const bool awake = layout.tenants(node) > 0 || !placement.problem().prices.stays_because(node).empty() ||
+                       std::ranges::binary_search(kept, node);
     const PowerCurve& curve = power.curve(node);
     watts +=
         awake ? curve.at(ratio(loads[node], layout.sizes().allocatable(node)[kCpuColumn])) : curve.asleep;
@@ -47,11 +50,12 @@ double watts_of(const Placement& placement, const NodePower& power, const IdVect
   return watts;
 }
 
-EnergyFindings energy_of(const Placement& before, const Placement& after, const History& history) {
+EnergyFindings energy_of(const Placement& before, const Placement& after, const History& history,
+                         const std::vector<NodeId>& kept) {
   const Cluster& cluster = after.cluster();
   const NodePower power(cluster.snapshot().nodes, cluster.options().power);
   const IdVector<PodId, float> used = mean_cpu_used(cluster.snapshot(), history);
-  EnergyFindings findings{.watts = {watts_of(before, power, used), watts_of(after, power, used)}};
+  EnergyFindings findings{.watts = {watts_of(before, power, used, kept), watts_of(after, power, used, kept)}};
   for (const NodeId node : cluster.node_ids()) {
     const PowerSource source = power.source(node);
     findings.measured += source == PowerSource::measured ? 1 : 0;
@@ -127,7 +131,8 @@ void assess_load(const Placement& after, const History& history, Assessment& ass
   if (!weighs_energy && !balances && !has_floor) return;
   const Placement before(after.problem(), Resizes::to_come);
   if (weighs_energy)
-    assessment.energy = std::make_shared<const EnergyFindings>(energy_of(before, after, history));
+    assessment.energy = std::make_shared<const EnergyFindings>(energy_of(
+        before, after, history, assessment.survival ? assessment.survival->kept : std::vector<NodeId>()));
 
   BalanceFindings balance;
   if (balances) {

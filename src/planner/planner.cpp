@@ -61,10 +61,10 @@ Solution solve_with_resizing(const Solver& solver, const Problem& problem, Range
                              Standing safe_at_best) {
   Ranges raised = ranges;
   Solution solution = solver.solve(ranges, Shrinking::pooled, 0.9);
-  const Standing pooled = standing_of(problem, solution.schedule.reached);
+  const Standing pooled = standing_of(problem, solution);
   if (pooled < safe_at_best) return solution;
   Solution cautious = solver.solve(raised, Shrinking::safe, 1);
-  if (standing_of(problem, cautious.schedule.reached) > pooled) return solution;
+  if (standing_of(problem, cautious) > pooled) return solution;
   ranges = std::move(raised);
   return cautious;
 }

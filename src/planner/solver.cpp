@@ -2,12 +2,30 @@
 
 #include <algorithm>
 
+#include "planner/survival/spare_room.h"
 #include "search/polish.h"
 
 namespace plimsoll {
 namespace {
 
-// The same with all that the goal prices, for choosing between two ways to one goal.
+// Gives up on the nodes to drain that the schedule disturbs without emptying. False when there is none.
+bool drop_failed_drains(Problem& problem, const Schedule& schedule) {
+  const NodeSet used = nodes_in_use(problem.cluster, schedule.reached);
+  NodeSet disturbed = problem.cluster.nodes().none();
+  for (const Action& action : schedule.actions) {
+    if (action.kind == ActionKind::move) disturbed.insert(action.from);
+  }
+  return std::erase_if(problem.drain,
+                       [&](NodeId node) { return used.contains(node) && disturbed.contains(node); }) > 0;
+}
+
+Resizing first_sizes(const Ranges& ranges, Shrinking shrinking) {
+  if (shrinking == Shrinking::by_sizer) return as_sizer_wants(ranges);
+  return shrinking == Shrinking::pooled ? at_floors(ranges) : without_pooling(ranges);
+}
+
+}  // namespace
+
 Standing full_standing_of(const Problem& problem, const Target& layout) {
   Standing standing = standing_of(problem, layout);
   const Goal goal = problem.cluster.options().goal;
@@ -18,7 +36,6 @@ Standing full_standing_of(const Problem& problem, const Target& layout) {
   return standing;
 }
 
-// Where some pods could not reach the target, takes back the moves that were for their sake.
 Schedule schedule_what_is_reachable(const Problem& problem, const Target& target) {
   constexpr int kMostRetries = 2;
   const WaveStyle style = policy_of(problem.cluster.options()).waves;
@@ -44,24 +61,6 @@ NodeSet nodes_in_use(const Cluster& cluster, const Target& layout) {
   return used;
 }
 
-// Gives up on the nodes to drain that the schedule disturbs without emptying. False when there is none.
-bool drop_failed_drains(Problem& problem, const Schedule& schedule) {
-  const NodeSet used = nodes_in_use(problem.cluster, schedule.reached);
-  NodeSet disturbed = problem.cluster.nodes().none();
-  for (const Action& action : schedule.actions) {
-    if (action.kind == ActionKind::move) disturbed.insert(action.from);
-  }
-  return std::erase_if(problem.drain,
-                       [&](NodeId node) { return used.contains(node) && disturbed.contains(node); }) > 0;
-}
-
-Resizing first_sizes(const Ranges& ranges, Shrinking shrinking) {
-  if (shrinking == Shrinking::by_sizer) return as_sizer_wants(ranges);
-  return shrinking == Shrinking::pooled ? at_floors(ranges) : without_pooling(ranges);
-}
-
-}  // namespace
-
 Standing standing_of(const Problem& problem, const Target& layout) {
   const Cluster& cluster = problem.cluster;
   const NodeSet used = nodes_in_use(cluster, layout);
@@ -71,6 +70,12 @@ Standing standing_of(const Problem& problem, const Target& layout) {
   for (const NodeId node : cluster.options().drain) standing.undrained += used.contains(node) ? 1 : 0;
   for (const PodId pod : layout.ids())
     standing.pending += layout[pod] == kNoNode && !cluster.pods().is_reserve(pod) ? 1 : 0;
+  return standing;
+}
+
+Standing standing_of(const Problem& problem, const Solution& solution) {
+  Standing standing = standing_of(problem, solution.schedule.reached);
+  standing.rent += solution.spare_rent;
   return standing;
 }
 
@@ -104,7 +109,16 @@ Solution Solver::attempt(const Problem& base, const Ranges& ranges, Shrinking sh
     if (full_standing_of(problem, modest.reached) <= full_standing_of(problem, schedule.reached))
       schedule = std::move(modest);
   }
-  return {std::move(posed), std::move(schedule)};
+  Solution solution{std::move(posed), std::move(schedule)};
+  if (problem.cluster.options().survive == Survive::nothing) return solution;
+  if (monitor_.progress) monitor_.progress("keeping room for a loss");
+  keep_room(solution, [&] {
+    // Not every policy can be told to move only what it must.
+    const SearchLimits limits{
+        .scope = Scope::urgent, .seed = problem.cluster.options().seed, .recurs = monitor_.recurs};
+    return schedule_what_is_reachable(problem, default_policy(problem, limits));
+  });
+  return solution;
 }
 
 Solution Solver::solve(Ranges& ranges, Shrinking shrinking, double until) const {

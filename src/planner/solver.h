@@ -24,6 +24,9 @@ struct Posed {
 struct Solution {
   std::unique_ptr<Posed> posed;
   Schedule schedule;
+  // Only with --survive.
+  std::shared_ptr<const SurvivalFindings> survival;
+  Cost spare_rent = 0;  // of the empty nodes that it keeps
 };
 
 // How good a layout is; less is better.
@@ -35,6 +38,14 @@ struct Standing {
   auto operator<=>(const Standing&) const = default;
 };
 [[nodiscard]] Standing standing_of(const Problem& problem, const Target& layout);
+[[nodiscard]] Standing standing_of(const Problem& problem, const Solution& solution);
+// The same with all that the goal prices, for choosing between two ways to one goal.
+[[nodiscard]] Standing full_standing_of(const Problem& problem, const Target& layout);
+
+[[nodiscard]] NodeSet nodes_in_use(const Cluster& cluster, const Target& layout);
+
+// Where some pods could not reach the target, takes back the moves that were for their sake.
+[[nodiscard]] Schedule schedule_what_is_reachable(const Problem& problem, const Target& target);
 
 enum class Shrinking : std::uint8_t { safe, pooled, by_sizer };
 

@@ -4,6 +4,7 @@
 
 #include "report/load_report.h"
 #include "report/missing_kinds.h"
+#include "report/survival_report.h"
 #include "report/traffic_rows.h"
 
 namespace plimsoll {
@@ -159,6 +160,7 @@ Document describe_findings(const Report& report) {
   if (const auto& traffic = report.assessment.traffic)
     document["traffic"] = describe_traffic(snapshot, *traffic);
   add_load_keys(document, report);
+  add_survival_key(document, report);
   document["blockers"] = list_of(report.assessment.blockers, [](const Blocker& blocker) {
     return Document{{"cause", blocker.cause},
                     {"remedy", blocker.remedy},

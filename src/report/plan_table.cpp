@@ -8,6 +8,7 @@
 #include "report/load_report.h"
 #include "report/missing_kinds.h"
 #include "report/page.h"
+#include "report/survival_report.h"
 #include "report/traffic_rows.h"
 #include "report/wording.h"
 
@@ -222,6 +223,7 @@ void add_findings(Page& page, const Report& report, std::size_t most_blockers) {
     page.row("Resizes", why_nothing_is_resized(assessment));
   }
   page.row("Freed", freed(report));
+  add_survival_rows(page, report);
   if (!plan.unplaced.empty()) page.row("Unplaced", unplaced(report));
   if (report.options.drain.empty()) {
     add_blockers(page, assessment.blockers, most_blockers);
