@@ -9,6 +9,7 @@ import socket
 import subprocess
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NoReturn
 
 import pytest
 
@@ -17,7 +18,15 @@ from harness.waiting import DEADLINE_S
 HOST = "127.0.0.1"
 ROOT = Path(__file__).resolve().parents[2]
 KUBERNETES_VERSION = "1.34.3"
-KUBERNETES_PREFIX = ROOT / "build" / f"kubernetes-{KUBERNETES_VERSION}"
+HELM_VERSION = "4.2.0"
+# By the first four letters of a program's name: its folder in build/, then its packages on conda-forge.
+_FROM_CONDA = {
+    "kube": [
+        f"kubernetes-{KUBERNETES_VERSION}",
+        *(f"kubernetes-{part}={KUBERNETES_VERSION}" for part in ("server", "client")),
+    ],
+    "helm": [f"helm-{HELM_VERSION}", f"kubernetes-helm={HELM_VERSION}"],
+}
 
 
 def plimsoll_program() -> str:
@@ -30,31 +39,32 @@ def plimsoll_program() -> str:
 @functools.cache
 def find_program(name: str) -> str:
     """The program's path. Without it the test is skipped, or fails in CI."""
-    folders = [os.environ.get("KUBEBUILDER_ASSETS"), os.environ["PATH"], KUBERNETES_PREFIX / "bin"]
-    is_kubernetes = name.startswith("kube")
-    if is_kubernetes and name != "kube-apiserver":
+    folder, *packages = _FROM_CONDA.get(name[:4], [""])
+    prefix = ROOT / "build" / folder
+    places = [os.environ.get("KUBEBUILDER_ASSETS"), os.environ["PATH"], folder and prefix / "bin"]
+    if name.startswith("kube") and name != "kube-apiserver":
         # The kubectl on PATH is often of another version than the server.
-        folders.insert(0, Path(find_program("kube-apiserver")).parent)
-    search_path = os.pathsep.join(str(folder) for folder in folders if folder)
-    if is_kubernetes and not shutil.which(name, path=search_path) and shutil.which("micromamba"):
-        _install_kubernetes()
+        places.insert(0, Path(find_program("kube-apiserver")).parent)
+    search_path = os.pathsep.join(str(place) for place in places if place)
+    if packages and not shutil.which(name, path=search_path) and shutil.which("micromamba"):
+        create = ["micromamba", "create", "--yes", "--quiet", "--prefix", str(prefix)]
+        subprocess.run([*create, "--channel", "conda-forge", *packages], check=True)
     if path := shutil.which(name, path=search_path):
         return path
-    remedy = (
-        f"put Kubernetes {KUBERNETES_VERSION} on PATH or in KUBEBUILDER_ASSETS, or install micromamba"
-        if is_kubernetes
-        else "run scripts/install-packages.sh test"
+    not_tested(
+        f"{name} is missing",
+        f"put {folder} on PATH or in KUBEBUILDER_ASSETS, or install micromamba"
+        if packages
+        else "run scripts/install-packages.sh package test",
     )
-    message = f"NOT TESTED, because {name} is missing: {remedy}"
+
+
+def not_tested(reason: str, remedy: str) -> NoReturn:
+    """Skip the test, or fail it in CI."""
+    message = f"NOT TESTED, because {reason}: {remedy}"
     if os.environ.get("CI") == "true":
         pytest.fail(message, pytrace=False)
     pytest.skip(message)
-
-
-def _install_kubernetes() -> None:
-    command = ["micromamba", "create", "--yes", "--quiet", "--prefix", str(KUBERNETES_PREFIX)]
-    packages = [f"kubernetes-{part}={KUBERNETES_VERSION}" for part in ("server", "client")]
-    subprocess.run([*command, "--channel", "conda-forge", *packages], check=True)
 
 
 def output_of(*command: str | Path) -> str:
