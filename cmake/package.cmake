@@ -8,8 +8,6 @@ plimsoll decides the size and place of pods together, from forecast usage,
 traffic and power. It plans without changing anything, simulates, and can
 run as a second scheduler. It also works as \"kubectl plimsoll\".")
 set(CPACK_STRIP_FILES ON)
-set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
-    OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
 set(CPACK_PRE_BUILD_SCRIPTS ${PROJECT_SOURCE_DIR}/cmake/debian/finish.cmake)
 set(CPACK_VERBATIM_VARIABLES ON)
 

@@ -13,13 +13,16 @@ endforeach()
 file(RENAME "${share}/zsh/site-functions" "${share}/zsh/vendor-completions")
 
 string(TIMESTAMP date "%a, %d %b %Y %H:%M:%S +0000" UTC)
-configure_file("${CMAKE_CURRENT_LIST_DIR}/changelog.in" "${docs}/changelog" NO_SOURCE_PERMISSIONS @ONLY)
+configure_file("${CMAKE_CURRENT_LIST_DIR}/changelog.in" "${docs}/changelog" @ONLY)
 compress("${docs}/changelog")
 
-configure_file("${CMAKE_CURRENT_LIST_DIR}/copyright" "${docs}/copyright" NO_SOURCE_PERMISSIONS COPYONLY)
+configure_file("${CMAKE_CURRENT_LIST_DIR}/copyright" "${docs}/copyright" COPYONLY)
 file(REMOVE "${docs}/LICENSE")
 file(CREATE_LINK ../../common-licenses/Apache-2.0 "${docs}/LICENSE" SYMBOLIC)
 # No package that this one depends on brings the notices of what is compiled in.
 foreach(package IN ITEMS libcli11-dev libeigen3-dev libfast-float-dev libjs-chart.js nlohmann-json3-dev)
-  file(INSTALL "/usr/share/doc/${package}/copyright" DESTINATION "${docs}/notices" RENAME "${package}.txt" MESSAGE_NEVER)
+  configure_file("/usr/share/doc/${package}/copyright" "${docs}/notices/${package}.txt" COPYONLY)
 endforeach()
+
+# The builder's umask must not reach the package.
+execute_process(COMMAND chmod --recursive u=rwX,go=rX "${CPACK_TEMPORARY_DIRECTORY}" COMMAND_ERROR_IS_FATAL ANY)
