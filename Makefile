@@ -31,6 +31,7 @@ with-tests:
 	@scripts/install-packages.sh build develop
 	cmake --preset release -DBUILD_TESTING=ON
 
+# A new tree starts without tests, and so without their libraries. An old one keeps its setting.
 build/release/build.ninja: CMakePresets.json
-	cmake --preset release -DBUILD_TESTING=OFF
+	cmake --preset release $(if $(wildcard $@),,-DBUILD_TESTING=OFF)
 	@touch $@
