@@ -1,7 +1,9 @@
 #include "cli/console.h"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
+#include <array>
 #include <cerrno>
 #include <condition_variable>
 #include <ostream>
@@ -17,7 +19,21 @@ namespace {
 constexpr const char* kEraseLine = "\r\x1b[K";
 constexpr std::chrono::milliseconds kRedrawEvery{100};
 
+std::string_view variable_named(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
 }  // namespace
+
+bool takes_escapes(int descriptor) { return isatty(descriptor) != 0 && variable_named("TERM") != "dumb"; }
+
+bool takes_colour(int descriptor) { return takes_escapes(descriptor) && variable_named("NO_COLOR").empty(); }
+
+std::string painted(std::string_view text, Paint paint) {
+  constexpr std::array kCodes{"1", "1;33", "1;31"};
+  return fmt::format("\x1b[{}m{}\x1b[0m", kCodes.at(static_cast<std::size_t>(paint)), text);
+}
 
 Console::Console(std::ostream& out, std::ostream& err, bool err_is_terminal, Clock::duration quiet_for)
     : out_(out), err_(err) {
@@ -31,14 +47,11 @@ void Console::progress(std::string_view stage) {
   stage_ = stage;
 }
 
-void Console::note(std::string_view message) {
-  const std::scoped_lock lock(mutex_);
-  erase_progress();
-  std::istringstream lines{std::string(message)};
-  for (std::string line; std::getline(lines, line);) err_ << terminal_safe(line) + '\n';
-}
+void Console::note(std::string_view message) { write_lines("", message); }
 
-void Console::warn(std::string_view message) { note(fmt::format("warning: {}", message)); }
+void Console::warn(std::string_view message) {
+  write_lines(colours_.err ? painted("warning: ", Paint::warning) : "warning: ", message);
+}
 
 void Console::print(std::string_view result) {
   end_progress();
@@ -50,7 +63,15 @@ void Console::print(std::string_view result) {
 
 void Console::fail(std::string_view message) {
   end_progress();
-  note(fmt::format("error: {}", message));
+  write_lines(colours_.err ? painted("error: ", Paint::error) : "error: ", message);
+}
+
+void Console::write_lines(std::string label, std::string_view message) {
+  const std::scoped_lock lock(mutex_);
+  erase_progress();
+  std::istringstream lines{std::string(message)};
+  for (std::string line; std::getline(lines, line);)
+    err_ << std::exchange(label, "") + terminal_safe(line) + '\n';
 }
 
 void Console::draw_until_stopped(const std::stop_token& stop, Clock::duration quiet_for) {

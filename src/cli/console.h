@@ -15,11 +15,26 @@ namespace plimsoll {
 
 using Clock = std::chrono::steady_clock;
 
+// Whether a file descriptor is a terminal that understands escape sequences.
+[[nodiscard]] bool takes_escapes(int descriptor);
+// The same, unless NO_COLOR is set and not empty.
+[[nodiscard]] bool takes_colour(int descriptor);
+
+enum class Paint : std::uint8_t { heading, warning, error };
+[[nodiscard]] std::string painted(std::string_view text, Paint paint);
+
+struct Colours {
+  bool out = false;
+  bool err = false;
+};
+
 class Console {
  public:
   Console(std::ostream& out, std::ostream& err, bool err_is_terminal,
           Clock::duration quiet_for = std::chrono::milliseconds(700));
 
+  void use_colours(Colours colours) { colours_ = colours; }
+  [[nodiscard]] Colours colours() const { return colours_; }
   [[nodiscard]] Clock::time_point started() const { return started_; }
 
   // May be called from any thread.
@@ -41,11 +56,13 @@ class Console {
 
  private:
   void draw_until_stopped(const std::stop_token& stop, Clock::duration quiet_for);
+  void write_lines(std::string label, std::string_view message);
   void erase_progress();
   void end_progress();
 
   std::ostream& out_;
   std::ostream& err_;
+  Colours colours_;
   Clock::time_point started_ = Clock::now();
   std::vector<std::shared_ptr<const void>> kept_;
 

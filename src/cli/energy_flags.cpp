@@ -1,22 +1,21 @@
 #include "cli/energy_flags.h"
 
-#include <absl/strings/numbers.h>
-#include <fmt/core.h>
-
+#include "cli/flag_values.h"
+#include "cost/node_power.h"
 #include "formats/csv/power_reader.h"
-#include "formats/shown.h"
 #include "model/input_error.h"
 #include "prometheus/kepler.h"
 
 namespace plimsoll {
+
 namespace {
 
-std::function<void(Text, Text)> into_range(double& target, double least, double most, const char* example) {
-  return [=, &target](Text flag, Text text) {
-    if (absl::SimpleAtod(text, &target) && target >= least && target <= most) return;
-    throw InputError(flag, "", fmt::format("{} is not a number from {} to {}", shown(text), least, most),
-                     fmt::format("write it like {}", example));
-  };
+bool lists_any_node(const PowerList& list, const Snapshot& snapshot) {
+  const NodePower power(snapshot.nodes, list);
+  for (const NodeId node : snapshot.nodes.ids()) {
+    if (power.source(node) == PowerSource::listed) return true;
+  }
+  return false;
 }
 
 }  // namespace
@@ -46,6 +45,8 @@ bool asks_kepler(const PlanFlags& flags) {
 
 PowerList gather_power(const PlanFlags& flags, const Snapshot& snapshot, Console& console) {
   PowerList list = flags.power ? read_power(*flags.power) : PowerList();
+  if (flags.power && !lists_any_node(list, snapshot))
+    console.warn(*flags.power + ": no row matches a node's name or instance type, so it is not used");
   if (!asks_kepler(flags)) return list;
   console.progress("asking Prometheus for Kepler's readings");
   const Timestamp now = std::chrono::floor<Seconds>(std::chrono::system_clock::now());

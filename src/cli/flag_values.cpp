@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "formats/duration.h"
+#include "formats/shown.h"
 #include "model/input_error.h"
 
 namespace plimsoll {
@@ -46,6 +47,15 @@ std::uint64_t parse_count(const std::string& flag, const std::string& text, std:
   throw InputError(
       flag, "", fmt::format("\"{}\" is not a whole number in range", text),
       most == UINT64_MAX ? fmt::format("give {} or more", least) : fmt::format("give {} to {}", least, most));
+}
+
+std::function<void(const std::string&, const std::string&)> into_range(double& target, double least,
+                                                                       double most, const char* example) {
+  return [=, &target](const std::string& flag, const std::string& text) {
+    if (absl::SimpleAtod(text, &target) && target >= least && target <= most) return;
+    throw InputError(flag, "", fmt::format("{} is not a number from {} to {}", shown(text), least, most),
+                     fmt::format("write it like {}", example));
+  };
 }
 
 std::string parse_name(const std::string& flag, const std::string& text) {

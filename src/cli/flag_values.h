@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,12 @@ namespace plimsoll {
 
 [[nodiscard]] std::uint64_t parse_count(const std::string& flag, const std::string& text,
                                         std::uint64_t least = 0, std::uint64_t most = UINT64_MAX);
+
+// For FlagGroup::value. `example` is a value to show in the remedy.
+[[nodiscard]] std::function<void(const std::string&, const std::string&)> into_range(double& target,
+                                                                                     double least,
+                                                                                     double most,
+                                                                                     const char* example);
 
 // The name of a namespace or a scheduler.
 [[nodiscard]] std::string parse_name(const std::string& flag, const std::string& text);

@@ -30,12 +30,11 @@ void add_live_flags(CommandFlags& command, PlanFlags& plan, LiveFlags& live) {
               live.options.lease_duration =
                   std::chrono::ceil<Seconds>(parse_duration(flag, text, "1s", "10m"));
             });
-  add.value("--log-level", "LEVEL", "debug, info (default), warning or error", [&](Text flag, Text text) {
-    live.log_level = static_cast<LogLevel>(require_one_of(flag, text, {"debug", "info", "warning", "error"}));
-  });
-  add.value("--log-format", "json|text", "Default: json for run, text for undo", [&](Text flag, Text text) {
-    live.log_format = static_cast<LogFormat>(require_one_of(flag, text, {"json", "text"}));
-  });
+  add.choice("--log-level", "LEVEL", "The least that is logged (default info)",
+             {"debug", "info", "warning", "error"},
+             [&](std::size_t level, Text) { live.log_level = static_cast<LogLevel>(level); });
+  add.choice("--log-format", "FORMAT", "Of the log (default: json for run, text for undo)", {"json", "text"},
+             [&](std::size_t format, Text) { live.log_format = static_cast<LogFormat>(format); });
   add_move_wait_flags(command, control);
 }
 
@@ -61,7 +60,10 @@ void add_run_flags(CommandFlags& command, PlanFlags& plan, LiveFlags& live) {
   for (const char* flag : {"--assume-no-autoscalers", "--drain", "--time-limit"}) {
     remove_flag(command, flag);
   }
-  describe_flag(command, "--max-moves", "In one plan (default 120)");
+  describe_flag(command, "--max-moves", "Moves in one plan (default 120)");
+  // A shared key that was meant for `plan` or `simulate` must not disturb a cluster.
+  for (const char* flag : {"--rebalance", "--resize", "--follow-latency"})
+    declared_flag(command, flag).section_only();
 }
 
 }  // namespace
@@ -71,18 +73,14 @@ void add_move_flags(CommandFlags& command, ControlOptions& control) {
   moves.toggle("--rebalance", "Move running pods, to free nodes and to avoid overload", control.rebalance);
   moves.toggle("--follow-latency", "Shift CPU between pods by their latency targets",
                control.follows_latency);
-  moves
-      .value("--namespace", "NAME", "Move and resize only here; repeatable",
-             [&](Text flag, Text text) { control.namespaces.push_back(parse_name(flag, text)); })
-      .repeatable()
-      .comma_separated();
+  add_namespace_flags(moves, "Move and resize only this namespace's pods; repeatable", control.namespaces);
   moves.value("--interval", "TIME", "Between forecasts and plans (default 5m)",
               into(control.interval, "100ms", "1d"));
   moves.value("--cooldown", "TIME", "Spare pods and workloads that changed this recently (default 30m)",
               into(control.cooldown, "0s", "30d"));
   moves.value("--cordon-time", "TIME", "How long an emptied node stays cordoned (default 30m)",
               into(control.cordon_time, "0s", "30d"));
-  moves.value("--max-moves-at-once", "N", "Default 5",
+  moves.value("--max-moves-at-once", "N", "Moves in flight (default 5)",
               [&](Text flag, Text text) { control.most_moves_at_once = parse_count(flag, text, 1); });
   moves.toggle("--move-during-rollouts", "Also move workloads in mid-rollout", control.moves_during_rollouts);
   moves.toggle("--move-on-karpenter-nodes", "Also in pools that Karpenter consolidates",

@@ -15,7 +15,7 @@ RunOptions::RunOptions(CommandFlags& command) : command_(command) {
   for (const char* flag : {"--assume-no-autoscalers", "--drain", "--time-limit", "--policy", "--seed",
                            "--threads", "--prices", "--power"})
     remove_flag(command, flag);
-  describe_flag(command, "--max-moves", "In one plan (default 120)");
+  describe_flag(command, "--max-moves", "Moves in one plan (default 120)");
   FlagGroup plan(command, "Plan");
   plan.toggle("--no-resize", "Overrides a scenario or experiment that resizes", plan_.options.resize, false);
   plan.toggle("--may-refuse", "A pod waits for as long as its policy refuses every node",
@@ -51,16 +51,10 @@ void RunOptions::apply(const std::vector<RunSetting>& settings, const std::strin
                        ControlOptions& options) {
   control_ = options;
   plan_.options = options.plan;
-  for (const auto& [place, flag, texts] : settings) {
-    if (std::ranges::find(names_, flag) == names_.end())
-      throw InputError(source, place, "this key is unknown", suggest(flag, names_));
-    try {
-      set_flag(command_, "--" + flag, texts);
-    } catch (const InputError& error) {
-      // The flag's own message, with the scenario's key in place of its name.
-      const auto [problem, remedy] = complaint_of(error, "--" + flag);
-      throw InputError(source, place, problem, remedy);
-    }
+  for (const RunSetting& setting : settings) {
+    if (std::ranges::find(names_, setting.flag) == names_.end())
+      throw InputError(source, setting.place, "this key is unknown", suggest(setting.flag, names_));
+    set_flag(command_, setting, source);
   }
   options = control_;
   options.plan = plan_.options;

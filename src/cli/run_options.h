@@ -16,7 +16,7 @@ class RunOptions {
   RunOptions(const RunOptions&) = delete;
   RunOptions& operator=(const RunOptions&) = delete;
 
-  // Those of them on the command line. It must be asked before the first apply().
+  // Those of them on the command line or in the config file.
   [[nodiscard]] std::vector<RunSetting> given() const;
 
   // Throws an InputError that blames `source` for an unknown flag or a bad value.

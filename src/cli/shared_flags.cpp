@@ -1,7 +1,5 @@
 #include "cli/shared_flags.h"
 
-#include <absl/strings/str_join.h>
-
 #include "cli/energy_flags.h"
 #include "cli/flag_values.h"
 #include "cli/policy_model_flag.h"
@@ -15,9 +13,10 @@ namespace plimsoll {
 
 void add_connection_flags(CommandFlags& command, ConnectionFlags& flags) {
   FlagGroup add(command, "Cluster");
-  add.text("--kubeconfig", "FILE", "Default: KUBECONFIG, ~/.kube/config, or the pod's service account",
+  add.text("--kubeconfig", "FILE",
+           "As for kubectl (default: KUBECONFIG, ~/.kube/config, or the pod's service account)",
            flags.kubeconfig);
-  add.text("--context", "NAME", "Default: the current one", flags.context);
+  add.text("--context", "NAME", "The kubeconfig's context to use (default: the current one)", flags.context);
 }
 
 void add_prometheus_flags(CommandFlags& command, PrometheusOptions& options) {
@@ -36,8 +35,8 @@ void add_prometheus_flags(CommandFlags& command, PrometheusOptions& options) {
         add.text("--prometheus-token-file", "FILE", "A bearer token; or set PLIMSOLL_PROMETHEUS_TOKEN",
                  options.token_file),
         add.text("--prometheus-user", "NAME", "For basic authentication", options.user),
-        add.text("--prometheus-password-file", "FILE", "Or set PLIMSOLL_PROMETHEUS_PASSWORD",
-                 options.password_file),
+        add.text("--prometheus-password-file", "FILE",
+                 "That user's password; or set PLIMSOLL_PROMETHEUS_PASSWORD", options.password_file),
         add.text("--prometheus-tenant", "NAME", "Sent as X-Scope-OrgID", options.tenant),
         add.repeated("--prometheus-header", "'NAME: VALUE'|@FILE", "Another header; repeatable",
                      options.headers),
@@ -70,7 +69,9 @@ void add_file_flags(CommandFlags& command, PlanFlags& flags) {
   add_connection_flags(command, flags.connection);
   FlagGroup(command, "Input")
       .repeated("--cluster", "FILE|DIR|-",
-                "Read `kubectl get -o json` or `-o yaml` output instead; repeatable", flags.cluster);
+                "Read `kubectl get -o json` or `-o yaml` output instead of a live cluster; repeatable",
+                flags.cluster)
+      .rivals({"--kubeconfig", "--context"});
   add_usage_flags(command, flags);
   add_traffic_file_flag(command, flags);
 }
@@ -86,13 +87,11 @@ void add_planning_flags(CommandFlags& command, PlanFlags& flags) {
   FlagGroup add(command, "Plan");
   add.toggle("--resize", "Also change CPU and memory requests; needs usage", options.resize);
   add.repeated("--drain", "NODE", "Empty just this node; repeatable", flags.drain).comma_separated();
-  add.value("--survive", "LOSS", "Keep room to lose any one node, or zone", [&](Text flag, Text text) {
-    options.survive = require_one_of(flag, text, {"node", "zone"}) == 0 ? Survive::node : Survive::zone;
-  });
-  add.value("--goal", "GOAL", "cost (default), nodes, traffic, energy or balance", [&](Text flag, Text text) {
-    options.goal =
-        static_cast<Goal>(require_one_of(flag, text, {"cost", "nodes", "traffic", "energy", "balance"}));
-  });
+  add.choice("--survive", "LOSS", "Keep room to lose any one of these", {"node", "zone"},
+             [&](std::size_t loss, Text) { options.survive = loss == 0 ? Survive::node : Survive::zone; });
+  add.choice("--goal", "GOAL", "What to improve (default cost)",
+             {"cost", "nodes", "traffic", "energy", "balance"},
+             [&](std::size_t goal, Text) { options.goal = static_cast<Goal>(goal); });
   add_energy_flags(command, options);
   add.value("--risk", "SHARE", "Most node-time in which CPU may be overloaded (default 0.1%)",
             [&](Text flag, Text text) { options.risk = parse_risk(flag, text); });
@@ -111,11 +110,8 @@ void add_planning_flags(CommandFlags& command, PlanFlags& flags) {
   add_network_flags(command, options.network);
 
   FlagGroup search(command, "Search");
-  search.value("--policy", "NAME", "One of: " + absl::StrJoin(policy_names(), ", "),
-               [&](Text flag, Text text) {
-                 require_one_of(flag, text, policy_names());
-                 options.policy = text;
-               });
+  search.choice("--policy", "NAME", "How pods are placed", policy_names(),
+                [&](std::size_t, Text name) { options.policy = name; });
   search
       .value("--policy-option", "NAME=VALUE", "Set one of the policy's own options; repeatable",
              [&](Text flag, Text text) { take_policy_option(flag, text, options); })
@@ -128,12 +124,21 @@ void add_planning_flags(CommandFlags& command, PlanFlags& flags) {
   add_threads_flag(search, flags);
 }
 
+void add_namespace_flags(FlagGroup group, Text help, std::vector<std::string>& namespaces) {
+  group
+      .value("-n,--namespace", "NAME", help,
+             [&](Text flag, Text text) { namespaces.push_back(parse_name(flag, text)); })
+      .repeatable()
+      .comma_separated();
+  group
+      .toggle("-A,--all-namespaces", "Every namespace, whatever a config file says",
+              [&] { namespaces.clear(); })
+      .excludes("--namespace");
+}
+
 void add_model_flags(FlagGroup& group, PlanOptions& options) {
-  group.value("--model", "NAME", "That forecasts: " + absl::StrJoin(model_names(), ", "),
-              [&](Text flag, Text text) {
-                require_one_of(flag, text, model_names());
-                options.model = text;
-              });
+  group.choice("--model", "NAME", "The model that forecasts usage", model_names(),
+               [&](std::size_t, Text name) { options.model = name; });
   group
       .value("--model-file", "FILE", "Use a model that `forecast --save-model` wrote",
              [&](Text, Text path) {
@@ -146,17 +151,14 @@ void add_model_flags(FlagGroup& group, PlanOptions& options) {
 
 void add_threads_flag(FlagGroup& group, PlanFlags& flags) {
   constexpr std::uint64_t kMostThreads = 1024;
-  group.value("--threads", "N", "Use at most this many (default: every core)",
+  group.value("--threads", "N", "Use at most this many threads (default: every core)",
               [&](Text flag, Text text) { flags.threads = parse_count(flag, text, 1, kMostThreads); });
 }
 
 void add_output_flag(CommandFlags& command, PlanFlags& flags, const std::vector<std::string>& formats) {
   FlagGroup(command, "Output")
-      .value("-o,--output", "FORMAT", "One of: " + absl::StrJoin(formats, ", "),
-             [&flags, formats](Text flag, Text text) {
-               require_one_of(flag, text, formats);
-               flags.output = text;
-             });
+      .choice("-o,--output", "FORMAT", "How to print the result (default " + formats.front() + ")", formats,
+              [&flags](std::size_t, Text format) { flags.output = format; });
 }
 
 }  // namespace plimsoll

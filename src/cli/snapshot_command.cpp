@@ -55,7 +55,10 @@ void run_snapshot(const PlanFlags& flags, Console& console) {
 CommandAction declare_snapshot(CommandFlags& command, PlanFlags& flags) {
   add_connection_flags(command, flags.connection);
   add_prometheus_flags(command, flags.prometheus);
-  FlagGroup(command, "Output").text("-o,--output", "DIR", "A new folder", flags.output).required();
+  FlagGroup(command, "Output")
+      .text("-o,--output", "DIR", "A new folder to save into", flags.output)
+      .required()
+      .section_only();
   return [&flags](Console& console) { run_snapshot(flags, console); };
 }
 

@@ -1,7 +1,6 @@
 #include "cli/traffic_flags.h"
 
 #include <absl/strings/ascii.h>
-#include <absl/strings/numbers.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -25,16 +24,6 @@ std::function<void(Text, Text)> into_label_key(std::string& key) {
   };
 }
 
-std::function<void(Text, Text)> into_byte_price(double& price) {
-  return [&price](Text flag, Text text) {
-    // Above any price in the smallest currency unit.
-    constexpr double kHighest = 1e6;
-    if (absl::SimpleAtod(text, &price) && price >= 0 && price <= kHighest) return;
-    throw InputError(flag, "", shown(text) + " is not a price",
-                     fmt::format("give the price of a gigabyte, from 0 to {}, such as 0.02", kHighest));
-  };
-}
-
 }  // namespace
 
 void add_traffic_file_flag(CommandFlags& command, PlanFlags& flags) {
@@ -43,20 +32,22 @@ void add_traffic_file_flag(CommandFlags& command, PlanFlags& flags) {
 }
 
 void add_network_flags(CommandFlags& command, NetworkOptions& network) {
+  // Above any price in the smallest currency unit.
+  constexpr double kHighestPrice = 1e6;
   FlagGroup add(command, "Network");
-  add.value("--routing", "random|same-zone|local", "Where Services do not say (default random)",
-            [&](Text flag, Text text) {
-              network.routing =
-                  static_cast<Routing>(require_one_of(flag, text, {"random", "same-zone", "local"}));
-            });
-  add.value("--zone-label", "KEY", "Default " + network.zone_key, into_label_key(network.zone_key));
-  add.value("--rack-label", "KEY", "Default " + network.rack_key, into_label_key(network.rack_key));
+  add.choice("--routing", "MODE", "How callers pick a replica where Services do not say (default random)",
+             {"random", "same-zone", "local"},
+             [&](std::size_t mode, Text) { network.routing = static_cast<Routing>(mode); });
+  add.value("--zone-label", "KEY", "Names a node's zone (default " + network.zone_key + ")",
+            into_label_key(network.zone_key));
+  add.value("--rack-label", "KEY", "Names a node's rack (default " + network.rack_key + ")",
+            into_label_key(network.rack_key));
   add.value("--cross-zone-price", "PRICE", "For each GB that leaves its zone (default 0.02)",
-            into_byte_price(network.price.zone));
+            into_range(network.price.zone, 0, kHighestPrice, "0.02"));
   add.value("--cross-rack-price", "PRICE", "For each GB that leaves its rack (default 0)",
-            into_byte_price(network.price.rack));
+            into_range(network.price.rack, 0, kHighestPrice, "0.02"));
   add.value("--cross-node-price", "PRICE", "For each GB that leaves its node (default 0)",
-            into_byte_price(network.price.node));
+            into_range(network.price.node, 0, kHighestPrice, "0.02"));
 }
 
 }  // namespace plimsoll

@@ -1,6 +1,5 @@
 #include "cli/train_command.h"
 
-#include <absl/strings/str_join.h>
 #include <fmt/core.h>
 
 #include <filesystem>
@@ -22,9 +21,9 @@ constexpr std::uint64_t kMostEpisodes = 100'000;
 class TrainCommand {
  public:
   explicit TrainCommand(CommandFlags& command) {
-    add_arguments(command, "SCENARIO", "A scenario file to train on", files_);
+    add_arguments(command, "SCENARIO", "A scenario file to train on", files_).rivals({"--experiment"});
     FlagGroup add(command, "Training");
-    add.text("--experiment", "NAME", "Or one of: " + absl::StrJoin(experiment_names(), ", "), experiment_);
+    add.text("--experiment", "NAME", "Or a built-in scenario", experiment_).offers(experiment_names());
     add.value("--save-model", "FILE", "Write the trained model, for --policy-model",
               [this](Text, Text path) { path_ = path; })
         .required();
@@ -34,8 +33,8 @@ class TrainCommand {
     // It clears the way for the flags below, which mean something else in `run`.
     run_.emplace(command);
     describe_flag(command, "--policy-model", "Go on training this model");
-    add.value("--policy", "NAME", "aco-drl, the one policy that learns by trial",
-              [this](Text flag, Text text) { require_one_of(flag, text, study_.policies); });
+    add.choice("--policy", "NAME", "A policy that learns by trial", study_.policies,
+               [](std::size_t, Text) {});
     add.value("--seed", "N", "Varies the first weights and the runs (default 1)",
               [this](Text flag, Text text) { options_.seed = Seed{parse_count(flag, text)}; });
   }
