@@ -6,7 +6,7 @@ all: build/release/build.ninja
 	cmake --build --preset release --target plimsoll
 
 demo: packages all
-	build/release/plimsoll demo
+	build/release/plimsoll demo --report build/demo.html
 
 package: packages all
 	@scripts/install-packages.sh package

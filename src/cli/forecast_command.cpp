@@ -6,6 +6,7 @@
 
 #include "cli/flag_values.h"
 #include "cli/planning.h"
+#include "cli/report_flag.h"
 #include "cli/shared_flags.h"
 #include "forecast/backtest.h"
 #include "forecast/trained/window_predictor.h"
@@ -14,6 +15,7 @@
 #include "model/input_error.h"
 #include "model/ordering.h"
 #include "report/forecast_report.h"
+#include "report/html/html_report.h"
 #include "report/wording.h"
 
 namespace plimsoll {
@@ -126,8 +128,22 @@ ModelRanking rank_models(std::span<const Past> pasts, std::size_t count, const T
   return ranking;
 }
 
+void print_ranking(const PlanFlags& flags, const UsageByPod& usage, const ModelRanking& ranking,
+                   Console& console) {
+  if (flags.output == "csv") return console.print(ranking_csv(ranking));
+  console.print(flags.output == "json" ? ranking_json(usage, ranking) : ranking_page(usage, ranking).text());
+}
+
+void print_forecast(const PlanFlags& flags, const UsageByPod& usage, const UsageForecast& forecast,
+                    Console& console) {
+  if (flags.output.value_or("table") == "table") return console.print(forecast_page(usage, forecast).text());
+  (flags.output == "csv" ? write_forecast_csv : write_forecast_json)(
+      usage, forecast, [&](std::string_view piece) { console.print(piece); });
+}
+
 void run_forecast(const PlanFlags& flags, const ForecastFlags& own, Console& console) {
   require_agreement(flags, own);
+  require_place_for_html(flags);
   const PlanOptions& options = flags.options;
   const UsageByPod& usage = read_usage_to_forecast(flags, own, console);
   const std::size_t count = steps_to_forecast(usage, flags);
@@ -138,8 +154,9 @@ void run_forecast(const PlanFlags& flags, const ForecastFlags& own, Console& con
 
   if (own.backtest) {
     const ModelRanking ranking = rank_models(pasts, count, training, options.model, console);
-    if (flags.output == "csv") return console.print(ranking_csv(ranking));
-    return console.print((flags.output == "json" ? ranking_json : ranking_table)(usage, ranking));
+    return deliver(
+        flags, console, [&] { return ranking_html(usage, ranking); },
+        [&] { print_ranking(flags, usage, ranking, console); });
   }
   console.progress("forecasting");
   UsageForecast forecast{.model = chosen_model(options), .steps = count};
@@ -152,9 +169,9 @@ void run_forecast(const PlanFlags& flags, const ForecastFlags& own, Console& con
                              forecast.model));
   if (own.save_model) write_model(*own.save_model, *learned);
   forecast.pods = predict_with_band(*predictor, pasts, count);
-  if (flags.output.value_or("table") == "table") return console.print(forecast_table(usage, forecast));
-  (flags.output == "csv" ? write_forecast_csv : write_forecast_json)(
-      usage, forecast, [&](std::string_view piece) { console.print(piece); });
+  deliver(
+      flags, console, [&] { return forecast_html(usage, forecast); },
+      [&] { print_forecast(flags, usage, forecast, console); });
 }
 
 }  // namespace
@@ -177,7 +194,8 @@ CommandAction declare_forecast(CommandFlags& command, PlanFlags& flags) {
   add.value("--seed", "N", "Varies the training (default 1)",
             [&](Text flag, Text text) { flags.options.seed = Seed{parse_count(flag, text)}; });
   add_threads_flag(add, flags);
-  add_output_flag(command, flags, {"table", "csv", "json"});
+  add_output_flag(command, flags, {"table", "csv", "json", "html"});
+  add_report_flag(command, flags);
   return [&flags, own](Console& console) { run_forecast(flags, *own, console); };
 }
 

@@ -4,8 +4,10 @@
 
 #include "cli/new_folder.h"
 #include "cli/planning.h"
+#include "cli/report_flag.h"
 #include "cli/shared_flags.h"
 #include "model/input_error.h"
+#include "report/html/html_report.h"
 #include "report/missing_kinds.h"
 #include "report/patches.h"
 #include "report/plan_document.h"
@@ -24,6 +26,17 @@ void require_autoscalers(const Snapshot& snapshot) {
                    "       if it lists none, pass --assume-no-autoscalers");
 }
 
+void print_patches(const Report& report, const std::optional<std::string>& patch_dir, Console& console) {
+  if (!patch_dir) return console.print(patch_stream(report));
+
+  const std::vector<PatchFile> files = patch_files(report);
+  write_new_folder(*patch_dir, files);
+  console.print(
+      fmt::format("Wrote {} to {}, as a kustomize Component{}.\nApplying a patch rolls its workload.\n",
+                  counted(files.size() - 1, "patch file"), terminal_safe(*patch_dir),
+                  report.synthetic ? " for a synthetic cluster" : ""));
+}
+
 void run_patch(PlanFlags flags, const std::optional<std::string>& patch_dir, Console& console) {
   if (!flags.demo && !flags.usage && !flags.prometheus.url) {
     throw InputError("-o patch", "", "requests cannot be sized without usage",
@@ -38,27 +51,25 @@ void run_patch(PlanFlags flags, const std::optional<std::string>& patch_dir, Con
   if (!inputs.usage_failure.empty()) throw std::runtime_error("no patch was made, for lack of usage");
   if (!flags.assume_no_autoscalers) require_autoscalers(inputs.snapshot);
   const Report report = assess(inputs, flags, console);
-  if (!patch_dir) return console.print(patch_stream(report));
-
-  const std::vector<PatchFile> files = patch_files(report);
-  write_new_folder(*patch_dir, files);
-  console.print(
-      fmt::format("Wrote {} to {}, as a kustomize Component{}.\nApplying a patch rolls its workload.\n",
-                  counted(files.size() - 1, "patch file"), terminal_safe(*patch_dir),
-                  report.synthetic ? " for a synthetic cluster" : ""));
+  deliver(
+      flags, console, [&] { return plan_html(report); }, [&] { print_patches(report, patch_dir, console); });
 }
 
 void run_plan(PlanFlags flags, const std::optional<std::string>& patch_dir, Console& console) {
+  require_place_for_html(flags);
   const std::string output = flags.output.value_or(patch_dir ? "patch" : "table");
   if (output == "patch") return run_patch(std::move(flags), patch_dir, console);
   if (patch_dir) throw InputError("--patch-dir", "", "it cannot go with -o " + output, "leave out -o");
   const Report report = assess(read_inputs(flags, console), flags, console);
-  console.print(output == "table" ? plan_table(report) : plan_document(report, flags.syntax()));
+  deliver(
+      flags, console, [&] { return plan_html(report); },
+      [&] { console.print(output == "table" ? plan_table(report) : plan_document(report, flags.syntax())); });
 }
 
 CommandAction add_plan_flags(CommandFlags& command, PlanFlags& flags) {
   add_planning_flags(command, flags);
-  add_output_flag(command, flags, {"table", "json", "yaml", "patch"});
+  add_output_flag(command, flags, {"table", "json", "yaml", "html", "patch"});
+  add_report_flag(command, flags);
   const auto patch_dir = std::make_shared<std::optional<std::string>>();
   FlagGroup(command, "Output")
       .text("--patch-dir", "DIR", "Write the patches into this new folder, as a kustomize Component",

@@ -7,12 +7,14 @@
 #include "cli/energy_flags.h"
 #include "cli/flag_values.h"
 #include "cli/policy_model_flag.h"
+#include "cli/report_flag.h"
 #include "cli/shared_flags.h"
 #include "cli/studies.h"
 #include "formats/sweep_reader.h"
 #include "model/input_error.h"
 #include "model/saved_model.h"
 #include "planner/planner.h"
+#include "report/html/html_report.h"
 #include "report/sweep_report.h"
 #include "sim/experiments/experiments.h"
 #include "sim/generators.h"
@@ -60,18 +62,24 @@ class SimulateCommand {
     FlagGroup(command, "Input")
         .text("--prices", "FILE", "CSV of the replayed nodes' prices: instance_type,price", flags.prices);
     add_power_file_flag(command, flags);
-    add_output_flag(command, flags, {"table", "json", "csv"});
+    add_output_flag(command, flags, {"table", "json", "csv", "html"});
+    add_report_flag(command, flags);
   }
 
   void run(Console& console) {
+    require_place_for_html(flags_);
     const Sweep sweep = merges_ ? merge() : play(console);
+    deliver(flags_, console, [&] { return sweep_html(sweep); }, [&] { print(sweep, console); });
+  }
+
+ private:
+  void print(const Sweep& sweep, Console& console) const {
     if (flags_.output != "csv")
-      return console.print(flags_.output == "json" ? sweep_json(sweep) : sweep_table(sweep));
+      return console.print(flags_.output == "json" ? sweep_json(sweep) : sweep_page(sweep).text());
     for (const std::string& note : sweep.notes) console.note(note);
     console.print(sweep_csv(sweep));
   }
 
- private:
   void take_shard(Text flag, Text text) {
     const std::size_t slash = text.find('/');
     if (slash == std::string::npos)
@@ -82,7 +90,7 @@ class SimulateCommand {
 
   [[nodiscard]] Sweep merge() const {
     for (const std::string& name : flag_names(command_)) {
-      if (name != "merge" && name != "output" && name != "threads" &&
+      if (name != "merge" && name != "output" && name != "report" && name != "threads" &&
           !flag_texts(command_, "--" + name).empty())
         throw InputError("--merge", "", "it cannot go with --" + name,
                          "give it only the shards' files and -o");
@@ -153,8 +161,10 @@ class SimulateCommand {
     const auto progress = [&](std::size_t done, std::size_t runs) {
       console.progress(fmt::format("simulating: {} of {} runs done", done, runs));
     };
-    Sweep sweep = run_sweep(chosen.study,
-                            {.seeds = share_, .keeps_series = flags_.output == "csv", .progress = progress});
+    Sweep sweep = run_sweep(chosen.study, {.seeds = share_,
+                                           .keeps_series = flags_.output == "csv",
+                                           .keeps_first_series = flags_.wants_html(),
+                                           .progress = progress});
     sweep.fingerprint = fingerprint_of(chosen);
     sweep.notes = chosen.notes;
     return sweep;

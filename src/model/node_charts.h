@@ -16,9 +16,8 @@ using DayCurve = std::array<float, kHoursInADay>;
 struct NodeChart {
   float requested_before = 0;
   // The rest need usage.
-  float peak_before = 0;  // with its headroom
-  float load_line = 0;    // allocatable less the headroom, which neither curve may pass
-  DayCurve past{};        // of the history, had the plan's pods been here
+  float load_line = 0;  // allocatable less the headroom, which neither curve may pass
+  DayCurve past{};      // of the history, had the plan's pods been here
   DayCurve forecast{};
 };
 

@@ -66,9 +66,7 @@ NodeCharts chart_nodes(const Placement& after, const History& history) {
       const std::size_t column = column_of(metric);
       chart.requested_before = share_of_node(
           before, node, metric, layout.sizes().allocatable(node)[column] - layout.room(node)[column]);
-      if (!has_usage) continue;
-      chart.peak_before = share_of_node(before, node, metric, before.lines().load(node, metric).line());
-      chart_day(after, node, metric, moments, chart);
+      if (has_usage) chart_day(after, node, metric, moments, chart);
     }
   }
   return charts;

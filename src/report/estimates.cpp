@@ -34,6 +34,27 @@ Standing standing_of(const SweptMeasure& measure) {
                                                                                     : Standing::worse;
 }
 
+std::string difference_text(const SweptMeasure* measure, const SweptMeasure* base) {
+  if (measure == nullptr || !measure->difference) return "-";
+  const Estimate& difference = *measure->difference;
+  std::string text = fmt::format("{}{}", difference.mean > 0 ? "+" : "", estimate_text(difference));
+  if (difference.mean != 0 && base->overall->mean > 0)
+    text += fmt::format(" ({}{})", difference.mean > 0 ? '+' : '-',
+                        percent(std::abs(difference.mean) / base->overall->mean));
+  return text + (is_clear(difference) ? " *" : "  ");
+}
+
+std::vector<const SweptMeasure*> measures_to_show(const Sweep& sweep, const Entrant& first) {
+  std::vector<const SweptMeasure*> shown;
+  for (const std::string& key : sweep.columns) {
+    if (const SweptMeasure* measure = first.find(key)) shown.push_back(measure);
+  }
+  for (const SweptMeasure& measure : first.measures) {
+    if (sweep.columns.empty()) shown.push_back(&measure);
+  }
+  return shown;
+}
+
 std::vector<std::span<const Entrant>> by_case(const Sweep& sweep) {
   std::vector<std::span<const Entrant>> cases;
   for (auto first = sweep.entrants.begin(); first != sweep.entrants.end();) {

@@ -18,6 +18,12 @@ enum class Standing : std::uint8_t { level, better, worse };
 // Against its case's first contender.
 [[nodiscard]] Standing standing_of(const SweptMeasure& measure);
 
+// "+1.2 ± 0.4 (+10%) *", against `base`, the first contender's.
+[[nodiscard]] std::string difference_text(const SweptMeasure* measure, const SweptMeasure* base);
+
+// Those of a case's first contender that the sweep's columns name.
+[[nodiscard]] std::vector<const SweptMeasure*> measures_to_show(const Sweep& sweep, const Entrant& first);
+
 // The entrants of each case.
 [[nodiscard]] std::vector<std::span<const Entrant>> by_case(const Sweep& sweep);
 

@@ -78,7 +78,16 @@ std::array<std::string, 6> score_texts(const Scores& scores, const char* unknown
 
 }  // namespace
 
-std::string forecast_table(const UsageByPod& usage, const UsageForecast& forecast) {
+std::vector<std::size_t> busiest_pods(const UsageForecast& forecast, std::size_t most) {
+  std::vector<std::size_t> order(forecast.pods.size());
+  for (std::size_t at = 0; at < order.size(); ++at) order[at] = at;
+  stable_sort_by(order, std::greater(),
+                 [&](std::size_t at) { return std::max(0.F, std::ranges::max(forecast.pods[at].high.cpu)); });
+  order.resize(std::min(order.size(), most));
+  return order;
+}
+
+Page forecast_page(const UsageByPod& usage, const UsageForecast& forecast) {
   Page page;
   page.paragraph(
       fmt::format("The next {} of {}, by model {}, from {} of usage. Each figure is the peak of the median "
@@ -87,11 +96,7 @@ std::string forecast_table(const UsageByPod& usage, const UsageForecast& forecas
                   forecast.model, span_text(span_of(usage, usage.steps))));
   page.blank();
   const auto peak = [](const std::vector<float>& samples) { return std::ranges::max(samples); };
-  std::vector<std::size_t> order(usage.pods.size());
-  for (std::size_t at = 0; at < order.size(); ++at) order[at] = at;
-  stable_sort_by(order, std::greater(),
-                 [&](std::size_t at) { return std::max(0.F, peak(forecast.pods[at].high.cpu)); });
-  order.resize(std::min(order.size(), kMostPodsInTable));
+  const std::vector<std::size_t> order = busiest_pods(forecast, kMostPodsInTable);
 
   std::vector<std::vector<std::string>> cells{{"", "CPU", "CPU 95%", "Memory", "Memory 95%", "Pod"}};
   for (const std::size_t at : order) {
@@ -107,7 +112,7 @@ std::string forecast_table(const UsageByPod& usage, const UsageForecast& forecas
   const std::size_t rest = usage.pods.size() - order.size();
   page.paragraph((rest == 0 ? "" : fmt::format("Left out: {} with less CPU. ", counted(rest, "pod"))) +
                  "-o csv gives every step of every pod.");
-  return page.text();
+  return page;
 }
 
 void write_forecast_csv(const UsageByPod& usage, const UsageForecast& forecast, const TextSink& sink) {
@@ -142,7 +147,7 @@ void write_forecast_json(const UsageByPod& usage, const UsageForecast& forecast,
   sink(text + "\n]}\n");
 }
 
-std::string ranking_table(const UsageByPod& usage, const ModelRanking& ranking) {
+Page ranking_page(const UsageByPod& usage, const ModelRanking& ranking) {
   Page page;
   page.paragraph(fmt::format(
       "Each model forecast {} for {} from {}. The least MAE comes first. Pinball loss and coverage "
@@ -165,7 +170,7 @@ std::string ranking_table(const UsageByPod& usage, const ModelRanking& ranking) 
     page.blank();
     page.columns(cells);
   }
-  return page.text();
+  return page;
 }
 
 std::string ranking_csv(const ModelRanking& ranking) {

@@ -2,10 +2,11 @@
 #pragma once
 
 #include "model/sweep.h"
+#include "report/page.h"
 
 namespace plimsoll {
 
-[[nodiscard]] std::string sweep_table(const Sweep& sweep);
+[[nodiscard]] Page sweep_page(const Sweep& sweep);
 // With every run's measures, so that formats/sweep_reader.h can read it back.
 [[nodiscard]] std::string sweep_json(const Sweep& sweep);
 // A row for each step of each run.

@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 #include <span>
 
 #include "report/estimates.h"
@@ -14,16 +13,6 @@ namespace plimsoll {
 namespace {
 
 using SweepColumn = std::vector<std::string>;
-
-std::string difference_text(const SweptMeasure* measure, const SweptMeasure* base) {
-  if (measure == nullptr || !measure->difference) return "-";
-  const Estimate& difference = *measure->difference;
-  std::string text = fmt::format("{}{}", difference.mean > 0 ? "+" : "", estimate_text(difference));
-  if (difference.mean != 0 && base->overall->mean > 0)
-    text += fmt::format(" ({}{})", difference.mean > 0 ? '+' : '-',
-                        percent(std::abs(difference.mean) / base->overall->mean));
-  return text + (is_clear(difference) ? " *" : "  ");
-}
 
 // With its gap, and a byte for the ± that padding counts as one character.
 std::size_t width_of(const SweepColumn& column) {
@@ -46,17 +35,6 @@ void add_side_by_side(Page& page, const SweepColumn& titles, std::span<const Swe
     page.blank();
     page.columns(rows);
   }
-}
-
-std::vector<const SweptMeasure*> measures_to_show(const Sweep& sweep, const Entrant& first) {
-  std::vector<const SweptMeasure*> shown;
-  for (const std::string& key : sweep.columns) {
-    if (const SweptMeasure* measure = first.find(key)) shown.push_back(measure);
-  }
-  for (const SweptMeasure& measure : first.measures) {
-    if (sweep.columns.empty()) shown.push_back(&measure);
-  }
-  return shown;
 }
 
 void add_means(Page& page, std::span<const Entrant> entrants, const std::vector<const SweptMeasure*>& shown) {
@@ -112,7 +90,7 @@ void add_case(Page& page, const Sweep& sweep, std::span<const Entrant> entrants)
 
 }  // namespace
 
-std::string sweep_table(const Sweep& sweep) {
+Page sweep_page(const Sweep& sweep) {
   const SeedShare& seeds = sweep.seeds;
   Page page;
   page.paragraph(
@@ -130,7 +108,7 @@ std::string sweep_table(const Sweep& sweep) {
           "Means, ± their 95% confidence interval. * marks a difference whose interval leaves out zero.");
   }
   page.paragraph("Energy is modelled from each node's power curve, not measured.");
-  return page.text();
+  return page;
 }
 
 }  // namespace plimsoll

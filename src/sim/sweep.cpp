@@ -118,7 +118,8 @@ class Sweeper {
       Entrant& entrant = sweep_.entrants[at];
       for (const Measure& measure : outcomes[at]->measures)
         record_value(entrant, measure, measure.value, position, options_.seeds.size());
-      if (options_.keeps_series) entrant.series.push_back(std::move(outcomes[at]->series));
+      if (options_.keeps_series || (options_.keeps_first_series && position == 0))
+        entrant.series.push_back(std::move(outcomes[at]->series));
     }
     of_one_seed_.clear();
   }

@@ -10,6 +10,7 @@ namespace plimsoll {
 struct SweepOptions {
   SeedShare seeds;
   bool keeps_series = false;
+  bool keeps_first_series = false;                                   // of the first seed, at least
   std::function<void(std::size_t done, std::size_t runs)> progress;  // may be empty
 };
 
