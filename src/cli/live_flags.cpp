@@ -2,6 +2,7 @@
 
 #include "cli/flag_values.h"
 #include "cli/live_commands.h"
+#include "cli/namespace_flags.h"
 #include "cli/shared_flags.h"
 #include "cli/traffic_flags.h"
 
@@ -73,7 +74,7 @@ void add_move_flags(CommandFlags& command, ControlOptions& control) {
   moves.toggle("--rebalance", "Move running pods, to free nodes and to avoid overload", control.rebalance);
   moves.toggle("--follow-latency", "Shift CPU between pods by their latency targets",
                control.follows_latency);
-  add_namespace_flags(moves, "Move and resize only this namespace's pods; repeatable", control.namespaces);
+  add_namespace_flags(moves, kNamespaceScopeHelp, control.namespaces);
   moves.value("--interval", "TIME", "Between forecasts and plans (default 5m)",
               into(control.interval, "100ms", "1d"));
   moves.value("--cooldown", "TIME", "Spare pods and workloads that changed this recently (default 30m)",

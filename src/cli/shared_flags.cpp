@@ -124,18 +124,6 @@ void add_planning_flags(CommandFlags& command, PlanFlags& flags) {
   add_threads_flag(search, flags);
 }
 
-void add_namespace_flags(FlagGroup group, Text help, std::vector<std::string>& namespaces) {
-  group
-      .value("-n,--namespace", "NAME", help,
-             [&](Text flag, Text text) { namespaces.push_back(parse_name(flag, text)); })
-      .repeatable()
-      .comma_separated();
-  group
-      .toggle("-A,--all-namespaces", "Every namespace, whatever a config file says",
-              [&] { namespaces.clear(); })
-      .excludes("--namespace");
-}
-
 void add_model_flags(FlagGroup& group, PlanOptions& options) {
   group.choice("--model", "NAME", "The model that forecasts usage", model_names(),
                [&](std::size_t, Text name) { options.model = name; });

@@ -13,8 +13,6 @@ void add_usage_flags(CommandFlags& command, PlanFlags& flags);
 // The connection, --cluster and the usage.
 void add_file_flags(CommandFlags& command, PlanFlags& flags);
 void add_planning_flags(CommandFlags& command, PlanFlags& flags);
-// --namespace and --all-namespaces. `help` says what the first does in this command.
-void add_namespace_flags(FlagGroup group, Text help, std::vector<std::string>& namespaces);
 // --model and --model-file.
 void add_model_flags(FlagGroup& group, PlanOptions& options);
 void add_threads_flag(FlagGroup& group, PlanFlags& flags);
