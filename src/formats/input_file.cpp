@@ -1,18 +1,23 @@
 #include "formats/input_file.h"
 
+#include <fmt/core.h>
 #include <unistd.h>
 #include <zlib.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <system_error>
 
+#include "formats/utf8.h"
 #include "model/input_error.h"
 
 namespace plimsoll {
 namespace {
 
 constexpr std::size_t kBlockBytes = std::size_t{128} << 10;
-constexpr std::string_view kUtf8Mark = "\xEF\xBB\xBF";
+// Gzip cannot shrink even one row, repeated for ever, 500-fold. Padding shrinks 1,000-fold.
+constexpr std::int64_t kMostInflation = 500;
+constexpr std::int64_t kFreelyInflated = std::int64_t{64} << 20;
 
 InputError unreadable(const std::string& name) {
   return {name, "", "cannot be read: " + std::generic_category().message(errno),
@@ -26,9 +31,9 @@ InputFile::InputFile(const std::string& path)
       file_(path == "-" ? gzdopen(dup(STDIN_FILENO), "rb") : gzopen(path.c_str(), "rb"), gzclose) {
   if (!file_) throw unreadable(name_);
   gzbuffer(file_.get(), kBlockBytes);
-  ready_.resize(kUtf8Mark.size());
+  ready_.resize(kByteOrderMark.size());
   ready_.resize(read_bytes(ready_));
-  if (ready_ == kUtf8Mark) {
+  if (ready_ == kByteOrderMark) {
     ready_.clear();
   } else if (ready_.starts_with("\xFF\xFE") || ready_.starts_with("\xFE\xFF")) {
     from_utf16_.reset(iconv_open("UTF-8", "UTF-16"));
@@ -47,11 +52,22 @@ std::size_t InputFile::read(std::span<char> buffer) {
 }
 
 std::string InputFile::peek(std::size_t count) {
-  std::string text(count, '\0');
-  text.resize(read(text));
+  // In blocks, since `count` is often a limit that the text is far below.
+  std::string text;
+  for (std::size_t wanted = 0; text.size() == wanted && wanted < count;) {
+    const std::size_t held = wanted;
+    wanted = std::min(count, held + kBlockBytes);
+    text.resize(wanted);
+    text.resize(held + read(std::span(text).subspan(held)));
+  }
   ready_.replace(0, ready_position_, text);
   ready_position_ = 0;
   return text;
+}
+
+void InputFile::blank(std::size_t count) {
+  const std::size_t held = peek(count).size();
+  std::ranges::replace_if(std::span(ready_).first(held), [](char one) { return one != '\n'; }, ' ');
 }
 
 std::size_t InputFile::read_bytes(std::span<char> buffer) {
@@ -64,7 +80,20 @@ std::size_t InputFile::read_bytes(std::span<char> buffer) {
                      status == Z_BUF_ERROR ? "the gzip data ends early" : "the gzip data is corrupt",
                      "copy or compress the file again");
   }
+  refuse_a_bomb();
   return count;
+}
+
+void InputFile::refuse_a_bomb() {
+  const std::int64_t inflated = gztell(file_.get()) - kFreelyInflated;
+  if (inflated <= 0) return;
+  // A pipe does not tell. The readers' own limits still hold there.
+  const std::int64_t packed = gzoffset(file_.get());
+  if (packed < 0 || inflated <= kMostInflation * packed) return;
+  throw InputError(name_, "",
+                   fmt::format("the gzip data expands beyond the limit of {} MiB plus {} times its size",
+                               kFreelyInflated >> 20, kMostInflation),
+                   "check that this is the right file; if it is, unpack it first");
 }
 
 bool InputFile::convert_more() {

@@ -1,6 +1,6 @@
 // Streams the text of a file, or of standard input for "-".
 // Gzip is undone, a byte-order mark is dropped, and UTF-16 that has one becomes UTF-8.
-// A missing, unreadable, corrupt or truncated file is an InputError.
+// A missing, unreadable, corrupt or truncated file is an InputError, and so is a gzip bomb.
 #pragma once
 
 #include <iconv.h>
@@ -27,8 +27,12 @@ class InputFile {
   // Up to `count` of the bytes that read() will give next.
   [[nodiscard]] std::string peek(std::size_t count);
 
+  // Turns the next `count` bytes into spaces, but for their line ends, so that places stay as they are.
+  void blank(std::size_t count);
+
  private:
   std::size_t read_bytes(std::span<char> buffer);
+  void refuse_a_bomb();
   bool convert_more();
 
   std::string name_;

@@ -1,20 +1,16 @@
 #include "formats/model_file.h"
 
-#include <absl/cleanup/cleanup.h>
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_split.h>
 #include <fmt/format.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
-#include <cstdio>
-#include <filesystem>
 
 #include "formats/documents/text_errors.h"
 #include "formats/input_file.h"
 #include "formats/objects/field.h"
+#include "formats/whole_file.h"
 
 namespace plimsoll {
 namespace {
@@ -93,14 +89,8 @@ class ModelKey {
 };
 
 std::string model_text(InputFile& file) {
-  constexpr std::size_t kBlock = 1 << 16;
-  std::string text;
-  while (text.size() <= kLargestModelFile) {
-    const std::size_t size = text.size();
-    text.resize(size + kBlock);
-    text.resize(size + file.read(std::span(text).subspan(size)));
-    if (text.size() == size) return text;
-  }
+  std::string text = file.peek(kLargestModelFile + 1);
+  if (text.size() <= kLargestModelFile) return text;
   throw InputError(file.name(), "",
                    fmt::format("a model file may be at most {} MiB", kLargestModelFile / kMebibyte),
                    kTrainAgain);
@@ -169,31 +159,7 @@ SavedModel read_model(const std::string& path) {
 }
 
 void write_model(const std::string& path, const SavedModel& model) {
-  namespace fs = std::filesystem;
-  const auto fail = [&](const std::string& problem) {
-    throw InputError(path, "", "cannot save the model: " + problem,
-                     "name a file in a folder that exists, can be written and has room");
-  };
-  // Through a link, and never in place of a device or a folder.
-  std::error_code error;
-  const fs::path target = fs::weakly_canonical(path, error);
-  if (error) fail(error.message());
-  const fs::file_status earlier = fs::status(target, error);
-  if (path.empty() || (fs::exists(earlier) && !fs::is_regular_file(earlier))) fail("it is not a plain file");
-
-  const std::string text = model_json(model);
-  std::string draft = target.string() + ".XXXXXX";
-  const int descriptor = mkstemp(draft.data());
-  if (descriptor < 0) fail(std::generic_category().message(errno));
-  const absl::Cleanup discard_draft = [&] {
-    close(descriptor);
-    unlink(draft.c_str());
-  };
-  constexpr mode_t kReadableByAll = 0644;
-  const mode_t mode = fs::exists(earlier) ? static_cast<mode_t>(earlier.permissions()) : kReadableByAll;
-  if (dprintf(descriptor, "%s", text.c_str()) < 0 || fchmod(descriptor, mode) != 0 ||
-      fsync(descriptor) != 0 || rename(draft.c_str(), target.c_str()) != 0)
-    fail(std::generic_category().message(errno));
+  write_whole_file(path, "model", model_json(model));
 }
 
 }  // namespace plimsoll

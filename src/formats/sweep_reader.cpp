@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "formats/documents/splitters.h"
+#include "formats/documents/text_errors.h"
 #include "formats/objects/field.h"
 #include "model/input_error.h"
 
@@ -34,6 +35,8 @@ Entrant read_entrant(Field result, const SeedShare& seeds) {
     sweep_count(runs[position], "seed", seeds.at(position), seeds.at(position));
   for (const auto& [key, about] : measures) {
     const std::string_view better = about["better"].text();
+    if (!better.empty() && better != "lower" && better != "higher" && better != "neither")
+      about["better"].fail("expected lower, higher or neither", kRunTheShardAgain);
     SweptMeasure& measure = entrant.measures.emplace_back();
     measure.about = {.key = std::string(key),
                      .title = about["title"].string(),
@@ -73,12 +76,14 @@ Sweep decode_sweep(Field root) {
 
 Sweep read_sweep(const std::string& path) {
   InputFile file(path);
-  const ReadLimits limits{.object_bytes = kLargestSweepFile, .fragment_bytes = kLargestSweepFile};
+  const ReadLimits limits{.file_bytes = kLargestSweepFile,
+                          .object_bytes = kLargestSweepFile,
+                          .fragment_bytes = kLargestSweepFile};
   const std::unique_ptr<Splitter> splitter = split_json(file, limits);
-  const std::optional<Fragment> text = splitter->next();
+  const std::optional<Fragment> text = next_fragment(*splitter, file.name(), kRunTheShardAgain);
   JsonParser parser;
   const std::optional<Field> root = text ? parser.parse(text->json) : std::nullopt;
-  if (!root || splitter->next())
+  if (!root || next_fragment(*splitter, file.name(), kRunTheShardAgain))
     throw InputError(file.name(), "", "it is not one whole JSON document", kRunTheShardAgain);
   try {
     return decode_sweep(*root);

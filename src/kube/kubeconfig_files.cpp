@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "formats/documents/splitters.h"
+#include "formats/documents/text_errors.h"
 
 namespace plimsoll {
 
@@ -15,7 +16,9 @@ void KubeconfigFiles::add(const std::string& path) {
   constexpr std::size_t kLongestKubeconfig = std::size_t{32} << 20;
   const ReadLimits limits{.file_bytes = kLongestKubeconfig, .fragment_bytes = kLongestKubeconfig};
   InputFile input(path);
-  const std::optional<Fragment> document = split_yaml(input, limits)->next();
+  const std::optional<Fragment> document =
+      next_fragment(*split_yaml(input, limits), input.name(),
+                    "name the file that kubectl uses, and check it with `kubectl config view`");
   if (!document) return;
   KubeconfigFile& file = files_.emplace_back();
   file.path = path;

@@ -24,7 +24,11 @@ void Assembler::take(PodObject&& object) {
 void Assembler::take(const LimitRange& range) {
   snapshot_.container_bounds.push_back(range.bounds);
   // Which of several ranges gives the default is undefined, so the largest is charged.
-  raise_to(snapshot_.admission.default_requests[range.bounds.space], range.default_requests);
+  Resources& defaults = snapshot_.admission.default_requests[range.bounds.space];
+  raise_to(defaults, range.default_requests);
+  // Every container gets a copy. Planning refuses a pod that asks for even this many, so more add nothing.
+  constexpr std::size_t kMostDefaults = 300;
+  while (defaults.others.size() > kMostDefaults) defaults.others.erase(std::prev(defaults.others.end()));
 }
 
 void Assembler::take(const PriorityClass& entry) {

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <utility>
 
+#include "formats/utf8.h"
 #include "model/input_error.h"
 
 namespace plimsoll::csv {
@@ -33,6 +34,12 @@ void replace_lone_returns(std::string& text) {
   }
 }
 
+// In files that were joined, one would make the quote of a header that follows it a stray.
+void blank_byte_order_marks(std::string& text) {
+  for (std::size_t at = text.find(kByteOrderMark); at != kNowhere; at = text.find(kByteOrderMark, at))
+    text.replace(at, kByteOrderMark.size(), kByteOrderMark.size(), ' ');
+}
+
 // The last line feed outside quotes. After a stray quote there may be none, and then any line feed will do,
 // since splitting the chunk reports that quote.
 std::size_t last_row_end(std::string_view text) {
@@ -53,8 +60,15 @@ std::optional<Chunk> ChunkReader::next() {
   text.resize(kChunkBytes);
   text.resize(kept + file_.read(std::span(text).subspan(kept)));
   if (text.empty()) return std::nullopt;
+  bytes_read_ += text.size() - kept;
+  if (bytes_read_ > largest_) {
+    throw InputError(name(), fmt::format("line {}", line_),
+                     fmt::format("the text is larger than the limit of {} GiB", largest_ >> 30),
+                     "export fewer rows or columns");
+  }
 
   replace_lone_returns(text);
+  blank_byte_order_marks(text);
   if (text.size() == kChunkBytes) {
     const std::size_t end = last_row_end(text);
     if (end == kNowhere) {

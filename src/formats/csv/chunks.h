@@ -17,6 +17,9 @@ namespace plimsoll::csv {
 // Half a core's second-level cache. It is also the longest row that is sure to be read.
 inline constexpr std::size_t kChunkBytes = std::size_t{512} << 10;
 
+// Twice the most usage rows that are kept, at 128 bytes each.
+inline constexpr std::size_t kLargestTable = std::size_t{128} << 30;
+
 struct Chunk {
   std::string text;
   std::size_t first_line = 1;
@@ -24,7 +27,8 @@ struct Chunk {
 
 class ChunkReader {
  public:
-  explicit ChunkReader(const std::string& path) : file_(path) {}
+  explicit ChunkReader(const std::string& path, std::size_t largest = kLargestTable)
+      : file_(path), largest_(largest) {}
 
   [[nodiscard]] const std::string& name() const { return file_.name(); }
 
@@ -33,6 +37,8 @@ class ChunkReader {
 
  private:
   InputFile file_;
+  std::size_t largest_;
+  std::size_t bytes_read_ = 0;
   std::string unfinished_row_;
   std::size_t line_ = 1;
 };

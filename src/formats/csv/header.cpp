@@ -73,7 +73,9 @@ Layout take_header(Chunk& first, const std::string& source, std::span<const Colu
       fmt::format("start the table with a row that names its columns: {}", fmt::join(required, ","));
   if (first.text.empty()) throw InputError(source, "", "the file is empty", remedy);
   if (first.text.substr(0, 64).find('\0') != std::string::npos) {
-    throw InputError(source, "", "the file is not text, but perhaps a workbook", "save it as CSV in UTF-8");
+    throw InputError(source, "",
+                     "the file is not text, but perhaps a workbook, or UTF-16 without a byte-order mark",
+                     "save it as CSV in UTF-8");
   }
 
   Candidate best{.missing = required};

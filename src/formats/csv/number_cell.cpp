@@ -5,6 +5,7 @@
 #include <absl/strings/str_replace.h>
 #include <absl/strings/str_split.h>
 #include <fast_float/fast_float.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
@@ -12,6 +13,7 @@
 #include <limits>
 
 #include "formats/quantity.h"
+#include "formats/shown.h"
 
 namespace plimsoll::csv {
 namespace {
@@ -66,6 +68,12 @@ bool has_two_readings(const Row& row, std::string_view text, Unit unit) {
   return !whole_cores && ungrouped(number, ',');
 }
 
+// Without a currency sign or a unit.
+std::string_view digits_of(std::string_view text) {
+  text = text.substr(0, text.find_last_of("0123456789") + 1);
+  return text.substr(std::min(text.find_first_of("0123456789.,"), text.size()));
+}
+
 double quantity(std::string_view text, Unit unit) {
   if (is_plain(unit)) return kNoNumber;
   const bool cores = unit == Unit::cores;
@@ -110,6 +118,33 @@ double plain_number(std::string_view text, char decimal_mark) {
       text.begin(), text.end(), value, fast_float::parse_options(fast_float::general, decimal_mark));
   if (error != std::errc{} || end != text.end() || !std::isfinite(value)) return kNoNumber;
   return value + 0.0;  // turns -0 into 0
+}
+
+double grouped_number(std::string_view text) { return plain_number(respelled(text)); }
+
+bool could_be_thousands(std::string_view text) {
+  const std::string digits(digits_of(text));
+  const std::size_t mark = digits.find_first_not_of("0123456789");
+  return mark != kNotInText && mark == digits.find_last_of(".,") && ungrouped(digits, digits[mark]);
+}
+
+void DecimalMarks::check(const Row& row, std::size_t column) {
+  const std::string_view digits = digits_of(row[column]);
+  const std::size_t last = digits.find_last_of(".,");
+  if (last == kNotInText) return;
+  // A mark that stands twice groups thousands, which leaves the other for decimals.
+  const bool is_point = (digits[last] == '.') == (digits.find(digits[last]) == last);
+  Mark& own = is_point ? point_ : comma_;
+  const Mark& other = is_point ? comma_ : point_;
+  const bool doubtful = could_be_thousands(digits);
+  if (const Example& clash = doubtful ? other.decimal : other.doubtful; clash.line != 0) {
+    row.reject(column,
+               fmt::format("and {} on line {} leave open whether the {} marks decimals or thousands",
+                           shown(clash.text), clash.line, is_point == doubtful ? "point" : "comma"),
+               "write every number with a decimal point and without thousands separators");
+  }
+  if (Example& example = doubtful ? own.doubtful : own.decimal; example.line == 0)
+    example = {std::string(row[column]), row.line()};
 }
 
 double read_amount(const Row& row, std::size_t column, std::string_view text, Unit unit) {

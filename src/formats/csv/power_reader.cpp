@@ -24,6 +24,7 @@ enum : std::size_t { kMachineType, kMachineName, kIdleWatts, kFullWatts, kWattCu
 constexpr std::size_t kMostPowerRows = 100'000;
 constexpr std::size_t kMostCurvePoints = 101;
 constexpr double kHighestWatts = 1e6;
+constexpr double kLeastLikelyFullWatts = 10;
 
 // NaN when the text says that they are unknown.
 double watts_in(const Row& row, std::size_t column, std::string_view text) {
@@ -54,6 +55,10 @@ std::vector<double> curve_points(const Row& row) {
 PowerCurve curve_in(const Row& row) {
   const double idle = watts_in(row, kIdleWatts, row[kIdleWatts]);
   const double full = watts_in(row, kFullWatts, row[kFullWatts]);
+  if (full < kLeastLikelyFullWatts && row.separator() != ',' && could_be_thousands(row[kFullWatts])) {
+    row.reject(kFullWatts, "is very little for a node, unless it has a thousands separator",
+               "write it without one, or with fewer decimals");
+  }
   PowerCurve curve{.watts = curve_points(row)};
   if (curve.watts.empty()) {
     if (std::isnan(idle) || std::isnan(full)) {
@@ -104,9 +109,11 @@ PowerList read_power(const std::string& path) {
     std::size_t line;
   };
   std::map<std::pair<std::string, std::string>, Stated> stated;
+  DecimalMarks marks;
   PowerList rows;
   table.read([&](const Row& row) {
     PowerRow power{node_in(row), label_in(row, kMachineType, kInstanceTypeLabel), curve_in(row)};
+    for (const std::size_t column : {kIdleWatts, kFullWatts, kSleepWatts}) marks.check(row, column);
     if (!power.node.empty()) power.instance_type.clear();
     const auto [entry, added] =
         stated.try_emplace({power.node, power.instance_type}, Stated{power.curve, row.line()});

@@ -77,10 +77,12 @@ PriceList read_prices(const std::string& path) {
   };
   std::map<std::tuple<std::string, std::optional<bool>, std::string>, Stated> stated;
   std::string_view currency;
+  DecimalMarks marks;
   PriceList prices;
   table.read([&](const Row& row) {
     PriceRow price{label_in(row, kInstanceType, kInstanceTypeLabel), is_spot(row),
                    label_in(row, kZone, kZoneLabel), hourly_price(row, currency)};
+    marks.check(row, kPrice);
     const auto [earlier, added] =
         stated.try_emplace({price.instance_type, price.spot, price.zone}, Stated{price.hourly, row.line()});
     if (earlier->second.price != price.hourly) {

@@ -9,6 +9,7 @@
 #include <memory>
 
 #include "formats/shown.h"
+#include "formats/utf8.h"
 #include "model/input_error.h"
 
 namespace plimsoll::csv {
@@ -107,12 +108,8 @@ class RowSplitter {
     if (!repeats_header()) visit_(row_);
   }
 
-  // As in files that were joined, where a byte-order mark may also precede it.
-  [[nodiscard]] bool repeats_header() const {
-    return std::ranges::equal(row_.cells_, layout_.titles, [](std::string_view cell, std::string_view title) {
-      return cell.ends_with(title);
-    });
-  }
+  // As in files that were joined.
+  [[nodiscard]] bool repeats_header() const { return std::ranges::equal(row_.cells_, layout_.titles); }
 
   [[noreturn]] void reject(const std::string& problem, const std::string& remedy) const {
     throw InputError(layout_.source, fmt::format("line {}", row_.line_), problem, remedy);
@@ -134,8 +131,14 @@ class RowSplitter {
 };
 
 void Row::reject(std::size_t column, const std::string& fault, const std::string& remedy) const {
-  throw InputError(layout_.source, fmt::format("line {}, column {}", line_, shown(layout_.titles[column])),
-                   (cells_[column].empty() ? "the empty cell" : shown(cells_[column])) + " " + fault, remedy);
+  const std::string place = fmt::format("line {}, column {}", line_, shown(layout_.titles[column]));
+  const std::string_view cell = cells_[column];
+  if (!is_utf8(cell)) {
+    throw InputError(layout_.source, place, shown(cell) + " is not UTF-8, but perhaps Windows-1252",
+                     R"(save the file as "CSV UTF-8")");
+  }
+  throw InputError(layout_.source, place, (cell.empty() ? "the empty cell" : shown(cell)) + " " + fault,
+                   remedy);
 }
 
 void split_rows(const Chunk& chunk, const Layout& layout, RowVisitor visit) {

@@ -1,6 +1,7 @@
 #include "formats/csv/time_cell.h"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/str_replace.h>
 #include <absl/time/time.h>
 
 #include <algorithm>
@@ -17,6 +18,7 @@ constexpr double kSerialOf2000 = 36526;
 constexpr double kSerialOf2100 = 73051;
 // The year 5138 in seconds, and 1973 in milliseconds.
 constexpr double kLargestUnixSeconds = 1e11;
+constexpr double kUnixSecondsOf2001 = 1e9;
 constexpr std::size_t kLongestDate = 64;
 // More than the 35 days of a history.
 constexpr std::size_t kMostMinutesRemembered = 56'000;
@@ -29,6 +31,11 @@ double as_number(std::string_view text) {
   return std::isnan(number) && text.find(',') != std::string_view::npos ? plain_number(text, ',') : number;
 }
 
+// Seven digits tell only thousands of seconds apart.
+bool has_few_digits(std::string_view text, double number) {
+  return number >= kUnixSecondsOf2001 && text.find_first_of("eE") <= std::string_view("1.234567").size();
+}
+
 Seconds nearest_second(double seconds) { return Seconds(static_cast<std::int64_t>(2 * seconds + 1) / 2); }
 
 // Copies `text` to `minute` with its seconds, if it has any, set to zero, and returns them.
@@ -39,9 +46,9 @@ Seconds split_off_seconds(std::string_view text, std::string& minute) {
     return Seconds(0);
   const std::string_view rest = text.substr(colon + 4);
   const std::string_view digits(rest.begin(), std::ranges::find_if_not(rest, [](char one) {
-                                  return one == '.' || absl::ascii_isdigit(one);
+                                  return one == '.' || one == ',' || absl::ascii_isdigit(one);
                                 }));
-  const double seconds = plain_number(digits);
+  const double seconds = as_number(digits);
   if (std::isnan(seconds) || seconds >= 61) return Seconds(0);
   minute.replace(colon + 4, digits.size(), "00");
   return nearest_second(seconds);
@@ -75,6 +82,23 @@ std::optional<YearLastDate> as_year_last_date(std::string_view text) {
   return date;
 }
 
+std::optional<Timestamp> parse_time(const std::string& text, const std::string& format) {
+  absl::Time time;
+  if (!absl::ParseTime(format, text, &time, nullptr)) return std::nullopt;
+  return Timestamp(Seconds(absl::ToUnixSeconds(time)));
+}
+
+// ISO 8601's basic form, with or without its T.
+std::optional<Timestamp> parse_compact_date(const std::string& text) {
+  if (!text.starts_with("20")) return std::nullopt;
+  const std::size_t digits = std::min(text.find_first_not_of("0123456789"), text.size());
+  if (digits == 14) return parse_time(text, "%E4Y%m%d%H%M%S");
+  if (digits == 12) return parse_time(text, "%E4Y%m%d%H%M");
+  if (digits != 8) return std::nullopt;
+  if (text.size() == digits) return parse_time(text, "%E4Y%m%d");
+  return parse_time(text, text.size() == 15 ? "%E4Y%m%d%ET%H%M%S" : "%E4Y%m%d%ET%H%M%S%Ez");
+}
+
 // A space in a format matches any amount of space, or none.
 std::optional<Timestamp> parse_date(const std::string& text,
                                     std::initializer_list<std::string> date_formats) {
@@ -91,20 +115,25 @@ std::optional<Timestamp> parse_date(const std::string& text,
                                           ", %I:%M:%S %p",
                                           " %H:%M:%S UTC",
                                           " %H:%M:%S %Ez UTC",
-                                          ""};
+                                          "",
+                                          ", %H:%M",
+                                          ", %I:%M %p",
+                                          " %H:%M %Ez",
+                                          " %H:%M UTC",
+                                          " %H:%M:%S GMT",
+                                          " %I:%M:%S %p %Ez"};
   std::string format;
   for (const std::string& date_format : date_formats) {
     for (const char* time_format : kTimeFormats) {
-      absl::Time time;
-      if (absl::ParseTime(format.assign(date_format).append(time_format), text, &time, nullptr)) {
-        return Timestamp(Seconds(absl::ToUnixSeconds(time)));
-      }
+      if (const auto time = parse_time(text, format.assign(date_format).append(time_format))) return time;
     }
   }
   return std::nullopt;
 }
 
 [[noreturn]] void reject_as_no_time(const Row& row, std::size_t column) {
+  if (row[column].find(':') <= 2)
+    row.reject(column, "is a time of day without its date", "join the date and the time in one column");
   row.reject(column, "is not a time",
              "write Unix seconds or a date such as 2026-01-05T09:30:00Z, and remove rows of units or totals");
 }
@@ -113,11 +142,19 @@ std::optional<Timestamp> parse_date(const std::string& text,
 
 TimeDialect find_time_dialect(Table& table, std::size_t column) {
   TimeDialect dialect;
+  double first_number = 0;
   table.look_ahead([&](const Row& row) {
     if (const double number = as_number(row[column]); !std::isnan(number)) {
       if (number == 0) return true;  // a blank date, in either dialect
+      if (first_number == 0) {
+        first_number = number;
+        dialect.compact_dates = parse_compact_date(std::string(row[column])).has_value();
+      }
       dialect.serial_days = could_be_serial(number);
-      return dialect.serial_days;
+      // An exact time may be that round by chance, but not two of them and all the rest.
+      const bool round = has_few_digits(row[column], number);
+      dialect.rounded = round && (dialect.rounded || number != first_number);
+      return dialect.serial_days || round;
     }
     const std::optional<YearLastDate> date = as_year_last_date(row[column]);
     if (date) dialect.order = date->order();
@@ -127,7 +164,7 @@ TimeDialect find_time_dialect(Table& table, std::size_t column) {
 }
 
 Timestamp TimeReader::read(const Row& row, std::size_t column) {
-  if (const double number = as_number(row[column]); !std::isnan(number))
+  if (const double number = as_number(row[column]); !std::isnan(number) && !dialect_.compact_dates)
     return from_number(row, column, number);
   const Seconds seconds = split_off_seconds(row[column], minute_);
   if (const auto known = minutes_.find(minute_); known != minutes_.end()) return known->second + seconds;
@@ -138,7 +175,7 @@ Timestamp TimeReader::read(const Row& row, std::size_t column) {
 Timestamp TimeReader::from_number(const Row& row, std::size_t column, double number) const {
   // Spreadsheets save a long number with six digits at most, as 1.76757E+12.
   const std::string_view text = row[column];
-  if (text.size() <= 11 && text.size() > 4 && text[text.size() - 4] == 'E') {
+  if (dialect_.rounded || (text.size() <= 11 && text.size() > 4 && text[text.size() - 4] == 'E')) {
     row.reject(column, "has lost its last digits, as when a spreadsheet rounds a long number",
                "use the original export, or format the column as a whole number before saving");
   }
@@ -148,12 +185,15 @@ Timestamp TimeReader::from_number(const Row& row, std::size_t column, double num
   return Timestamp(nearest_second(std::clamp(number, 0.0, kLargestUnixSeconds)));
 }
 
-Timestamp TimeReader::from_date(const Row& row, std::size_t column, const std::string& text) const {
+Timestamp TimeReader::from_date(const Row& row, std::size_t column, const std::string& cell) const {
+  // Newer locale data puts a narrow no-break space before AM and PM.
+  const std::string text = absl::StrReplaceAll(cell, {{"\u00a0", " "}, {"\u202f", " "}});
   // Abseil would take the words "infinite-future" and "infinite-past".
   if (text.size() > kLongestDate || std::ranges::none_of(text, absl::ascii_isdigit))
     reject_as_no_time(row, column);
 
-  std::optional<Timestamp> time;
+  std::optional<Timestamp> time = parse_compact_date(text);
+  if (time) return *time;
   if (const std::optional<YearLastDate> date = as_year_last_date(text)) {
     const DateOrder order = dialect_.order == DateOrder::unknown ? date->order() : dialect_.order;
     const std::string remedy = "write dates with the year first, as 2026-01-05 09:30:00";
@@ -167,11 +207,13 @@ Timestamp TimeReader::from_date(const Row& row, std::size_t column, const std::s
     std::ranges::replace(format, '/', date->mark);
     time = parse_date(text, {format + (date->short_year ? "%y" : "%E4Y")});
   } else {
-    time =
-        parse_date(text, {"%E4Y-%m-%d", "%E4Y/%m/%d", "%d %b %E4Y", "%d-%b-%E4Y", "%d-%b-%y", "%b %d, %E4Y"});
+    time = parse_date(text, {"%E4Y-%m-%d", "%E4Y/%m/%d", "%d %b %E4Y", "%d-%b-%E4Y", "%d-%b-%y",
+                             "%b %d, %E4Y", "%E4Y.%m.%d", "%a, %d %b %E4Y", "%a, %b %d, %E4Y"});
   }
-  if (!time) reject_as_no_time(row, column);
-  return *time;
+  if (time) return *time;
+  const double grouped = grouped_number(text);
+  if (dialect_.compact_dates || !(grouped >= kUnixSecondsOf2001)) reject_as_no_time(row, column);
+  return from_number(row, column, grouped);
 }
 
 }  // namespace plimsoll::csv

@@ -15,6 +15,8 @@ enum class DateOrder : std::uint8_t { unknown, day_first, month_first };
 struct TimeDialect {
   DateOrder order = DateOrder::unknown;  // of 01/02/2026, from a date such as 13/02/2026
   bool serial_days = false;              // 46027.5 counts days, as in spreadsheets, rather than seconds
+  bool compact_dates = false;            // 202601131330 is a date, rather than milliseconds
+  bool rounded = false;                  // every time is like 1.76831e+09, as awk and spreadsheets cut them
 };
 
 [[nodiscard]] TimeDialect find_time_dialect(Table& table, std::size_t column);
@@ -29,7 +31,7 @@ class TimeReader {
 
  private:
   [[nodiscard]] Timestamp from_number(const Row& row, std::size_t column, double number) const;
-  [[nodiscard]] Timestamp from_date(const Row& row, std::size_t column, const std::string& text) const;
+  [[nodiscard]] Timestamp from_date(const Row& row, std::size_t column, const std::string& cell) const;
 
   TimeDialect dialect_;
   std::string minute_;

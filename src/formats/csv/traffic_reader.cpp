@@ -39,8 +39,10 @@ std::vector<NamedFlow> read_traffic(const std::string& path) {
                                  {"bytes_per_second", {"bytes_per_sec", "bytes/sec", "bytes/second"}}};
   std::vector<NamedFlow> flows;
   absl::flat_hash_map<std::string, std::size_t> positions;
+  csv::DecimalMarks marks;
   csv::Table(path, columns).read([&](const csv::Row& row) {
     NamedFlow flow{workload_in(row, kCaller), workload_in(row, kCallee), byte_rate_in(row)};
+    marks.check(row, kByteRate);
     const auto [entry, added] = positions.try_emplace(flow.source + ' ' + flow.destination, flows.size());
     if (!added) {
       flows[entry->second].bytes_per_second += flow.bytes_per_second;

@@ -2,12 +2,29 @@
 
 #include <algorithm>
 
+#include "formats/objects/guards.h"
+
 namespace plimsoll {
 namespace {
 
 constexpr std::size_t kMostReserved = 1024;  // the items may be of no known kind
 
+// Unknown fields and stray values are ignored, so these would lose objects or their fields without a word.
+void refuse_other_spellings(Field document, const ObjectType& type) {
+  if (type.api_version.empty() && !type.kind.empty() && document.is_object() && document["api_version"]) {
+    document.fail("its keys are in snake_case, as the Python client's to_dict() writes them",
+                  "save it with kubectl, or with the client's sanitize_for_serialization()");
+  }
+  if (!document.is_text()) return;
+  if (document.text().starts_with("@{")) refuse_if_cut_off(document);
+  if (document.text() == "{") {
+    document.fail("this is a dump's lines as a list of texts",
+                  "save kubectl's output without ConvertTo-Json");
+  }
+}
+
 void decode_into(Contents& contents, Field document, const ObjectType& type, SharedParts& shared) {
+  refuse_other_spellings(document, type);
   if (auto object = decode_object(document, type, shared, DecodeFor::plan)) {
     contents.objects.push_back(std::move(*object));
     return;
@@ -43,7 +60,9 @@ ObjectType item_type(const ObjectType& list) {
 }
 
 Field items_of(Field document) {
-  const Field items = document.is_object() ? document["items"] : document;
+  Field items = document.is_object() ? document["items"] : document;
+  // Windows PowerShell's ConvertTo-Json may wrap an array like this.
+  if (!items && document.is_object() && document["Count"]) items = document["value"];
   return items.is_array() ? items : Field();
 }
 

@@ -2,6 +2,7 @@
 #include "formats/documents/splitters.h"
 #include "formats/documents/text_errors.h"
 #include "formats/objects/field.h"
+#include "formats/utf8.h"
 
 namespace plimsoll {
 namespace {
@@ -114,9 +115,15 @@ class JsonSplitter : public Splitter {
   }
 
   void skip_space(std::size_t end) {
-    const std::size_t other = pending(end).find_first_not_of(kSpace);
-    advance(other == std::string_view::npos ? end : start_ + other);
-    if (start_ != end) throw invalid_json(file_.name(), position_);
+    std::string_view rest = pending(end);
+    while (true) {
+      rest.remove_prefix(std::min(rest.find_first_not_of(kSpace), rest.size()));
+      if (!rest.starts_with(kByteOrderMark)) break;
+      rest.remove_prefix(kByteOrderMark.size());
+    }
+    advance(end - rest.size());
+    const bool mark_goes_on = end == text_.size() && !ended_ && kByteOrderMark.starts_with(rest);
+    if (!rest.empty() && !mark_goes_on) throw text_outside_json(file_.name(), position_);
   }
 
   void advance(std::size_t end) {

@@ -6,6 +6,8 @@
 #include <nlohmann/json.hpp>
 
 #include "formats/csv/chunks.h"
+#include "formats/suggestion.h"
+#include "formats/utf8.h"
 
 namespace plimsoll {
 namespace {
@@ -37,14 +39,31 @@ class FaultFinder : public nlohmann::json_sax<nlohmann::json> {
 
 std::string at_position(TextPosition at) { return fmt::format("line {}, byte {}", at.line, at.byte); }
 
+InputError invalid_json(const std::string& file, TextPosition at, std::string_view json, std::size_t fault) {
+  // The parser stops at a wrong byte, or at the one after it.
+  const bool near_accent = ((json[fault] | json[fault - std::min<std::size_t>(fault, 1)]) & 0x80) != 0;
+  if (near_accent && !is_utf8(json)) {
+    return {file, at_position(at), "this is not valid JSON: the text is not UTF-8",
+            "save it as UTF-8; in PowerShell, use > or Set-Content -Encoding utf8"};
+  }
+  if (json[fault] == '\n' || json[fault] == '\r') {
+    return {file, at_position(at),
+            "this is not valid JSON: the line ends inside a value, as when long lines are wrapped",
+            "save it again straight from kubectl; in PowerShell, use Set-Content -Encoding utf8"};
+  }
+  return {file, at_position(at), "this is not valid JSON", kSaveAgain};
+}
+
 }  // namespace
 
 TextPosition position_after(TextPosition start, std::string_view text) {
   return {start.line + count_line_feeds(text), start.byte + text.size()};
 }
 
-InputError invalid_json(const std::string& file, TextPosition at) {
-  return {file, at_position(at), "this is not valid JSON", kSaveAgain};
+InputError text_outside_json(const std::string& file, TextPosition at) {
+  return {file, at_position(at),
+          "this is not valid JSON: it stands outside the documents, as a prompt or a message would",
+          "remove it, or save only the standard output of kubectl get ... -o json"};
 }
 
 std::optional<std::size_t> json_fault_offset(const std::string& json) {
@@ -62,7 +81,7 @@ InputError unparsable(const std::string& file, const Fragment& fragment, const R
   const std::string_view before = std::string_view(fragment.json).substr(0, *offset);
   const TextPosition at =
       position_after(fragment.start, before.substr(std::min(before.size(), fragment.repeated_bytes)));
-  if (before.size() < fragment.json.size()) return invalid_json(file, at);
+  if (before.size() < fragment.json.size()) return invalid_json(file, at, fragment.json, before.size());
   if (fragment.oversized) return object_too_large(file, at.line, limits);
   return {file, at_position(at), "the JSON ends early, so the file is truncated", kSaveWhole};
 }
@@ -79,8 +98,20 @@ InputError object_too_large(const std::string& file, std::size_t line, const Rea
 }
 
 InputError file_too_large(const std::string& file, const ReadLimits& limits) {
-  return {file, "", fmt::format("its text is larger than the limit of {} GiB", limits.file_bytes >> 30),
+  const std::size_t gibibytes = limits.file_bytes >> 30;
+  const std::string limit =
+      gibibytes > 0 ? fmt::format("{} GiB", gibibytes) : fmt::format("{} MiB", limits.file_bytes >> 20);
+  return {file, "", "its text is larger than the limit of " + limit,
           "save each kind to a file of its own, and pass their folder"};
+}
+
+std::optional<Fragment> next_fragment(Splitter& splitter, const std::string& file,
+                                      const std::string& remedy) {
+  try {
+    return splitter.next();
+  } catch (const InputError& error) {
+    throw InputError(file, "", complaint_of(error, file).problem, remedy);
+  }
 }
 
 }  // namespace plimsoll

@@ -15,7 +15,7 @@ namespace plimsoll {
 // Where the text stops being JSON; nothing if it is only too deep, or has too large a whole number.
 [[nodiscard]] std::optional<std::size_t> json_fault_offset(const std::string& json);
 
-[[nodiscard]] InputError invalid_json(const std::string& file, TextPosition at);
+[[nodiscard]] InputError text_outside_json(const std::string& file, TextPosition at);
 // Finds out why and where a fragment does not parse.
 [[nodiscard]] InputError unparsable(const std::string& file, const Fragment& fragment,
                                     const ReadLimits& limits);
@@ -24,6 +24,10 @@ namespace plimsoll {
 [[nodiscard]] InputError object_too_large(const std::string& file, std::size_t line,
                                           const ReadLimits& limits);
 [[nodiscard]] InputError file_too_large(const std::string& file, const ReadLimits& limits);
+
+// The splitters' remedies are for what kubectl printed. This gives their errors another.
+[[nodiscard]] std::optional<Fragment> next_fragment(Splitter& splitter, const std::string& file,
+                                                    const std::string& remedy);
 
 [[nodiscard]] inline std::string at_line(std::size_t line) { return "line " + std::to_string(line); }
 

@@ -3,6 +3,12 @@
 #include "formats/documents/text_errors.h"
 
 namespace plimsoll {
+namespace {
+
+// libyaml compares each with all before it. Kubernetes uses none.
+constexpr std::ptrdiff_t kMostTagDirectives = 100;
+
+}  // namespace
 
 YamlEvents::YamlEvents(InputFile& file, const ReadLimits& limits) : file_(file), limits_(limits) {
   if (yaml_parser_initialize(&parser_) == 0) throw std::bad_alloc();
@@ -28,6 +34,11 @@ int YamlEvents::read(void* self, unsigned char* buffer, std::size_t size, std::s
     if (events.bytes_read_ - events.bytes_at_event_ > events.limits_.object_bytes + size) {
       throw object_too_large(events.file_.name(), events.parser_.mark.line + 1, events.limits_);
     }
+    if (const auto& tags = events.parser_.tag_directives; tags.top - tags.start > kMostTagDirectives) {
+      throw InputError(events.file_.name(), at_line(events.parser_.mark.line + 1),
+                       "there are more %TAG lines than the limit of " + std::to_string(kMostTagDirectives),
+                       "remove them");
+    }
     *filled = events.file_.read({reinterpret_cast<char*>(buffer), size});
     events.bytes_read_ += *filled;
     if (events.bytes_read_ > events.limits_.file_bytes)
@@ -47,7 +58,7 @@ void YamlEvents::fail() const {
                                 ? "byte " + std::to_string(parser_.problem_offset)
                                 : at_line(parser_.problem_mark.line + 1);
   throw InputError(file_.name(), place, std::string("this is not valid YAML: ") + parser_.problem,
-                   kSaveAgain);
+                   "save only what kubectl prints, as UTF-8, without editing it or wrapping its lines");
 }
 
 }  // namespace plimsoll

@@ -11,6 +11,7 @@
 #include "formats/documents/text_errors.h"
 #include "formats/documents/yaml_events.h"
 #include "formats/objects/field.h"
+#include "formats/utf8.h"
 
 namespace plimsoll {
 namespace {
@@ -154,7 +155,8 @@ class YamlSplitter : public Splitter {
 
   void scalar(const yaml_event_t& event) {
     const auto& node = event.data.scalar;
-    const std::string_view text(reinterpret_cast<const char*>(node.value), node.length);
+    std::string_view text(reinterpret_cast<const char*>(node.value), node.length);
+    if (open_.size() == 1 && text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
     const bool plain = node.style == YAML_PLAIN_SCALAR_STYLE && node.tag == nullptr;
     const bool is_key = expects(Expect::key);
     if (is_key && plain && text == "<<") {

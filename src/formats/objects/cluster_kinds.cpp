@@ -2,6 +2,7 @@
 #include "formats/objects/aims.h"
 #include "formats/objects/amounts.h"
 #include "formats/objects/decoders.h"
+#include "formats/objects/guards.h"
 #include "formats/objects/selectors.h"
 
 namespace plimsoll {
@@ -31,7 +32,8 @@ ObjectValue decode_node(const RawObject& raw) {
   node.speed = read_speed(node.labels).value_or(1);
   // A kubelet reports every five minutes, which makes this the best clock of a quiet cluster.
   std::ignore = raw.past_time(raw.condition("Ready")["lastHeartbeatTime"]);
-  for (const Field taint : raw.spec["taints"].items()) {
+  constexpr std::size_t kMostTaints = 1000;
+  for (const Field taint : bounded_items(raw.spec["taints"], kMostTaints, "taints")) {
     const TaintEffect effect = read_taint_effect(taint["effect"]).value_or(TaintEffect::any);
     node.taints.push_back({taint["key"].string(), taint["value"].string(),
                            effect == TaintEffect::any ? TaintEffect::no_schedule : effect});

@@ -13,6 +13,11 @@ void read_dependencies(std::string_view text, Owner& owner) {
   const auto trimmed = [](const std::string& part) { return std::string(absl::StripAsciiWhitespace(part)); };
   const std::vector<std::string> entries =
       absl::StrSplit(std::string(text), absl::ByAnyChar(",\n"), absl::SkipWhitespace());
+  constexpr std::size_t kMostDependencies = 1000;
+  if (entries.size() > kMostDependencies) {
+    owner.dependency_fault = "it names more workloads than the limit of " + std::to_string(kMostDependencies);
+    return;
+  }
   std::vector<NamedFlow> flows;
   for (const std::string& entry : entries) {
     const std::size_t equals = entry.find('=');

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "formats/objects/field_trace.h"
+#include "formats/objects/guards.h"
 
 namespace plimsoll {
 
@@ -39,8 +40,9 @@ template <class T>
 T expect(Field field, const char* expected) {
   FieldTrace::note(field);
   T value;
-  if (FieldAccess::element(field).get(value) != simdjson::SUCCESS) fail_type(field, expected);
-  return value;
+  if (FieldAccess::element(field).get(value) == simdjson::SUCCESS) return value;
+  if constexpr (std::is_same_v<T, dom::object> || std::is_same_v<T, dom::array>) refuse_if_cut_off(field);
+  fail_type(field, expected);
 }
 
 std::optional<std::string> find_path(Field from, Field target, std::size_t first_index) {

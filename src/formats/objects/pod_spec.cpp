@@ -5,6 +5,7 @@
 
 #include "formats/objects/amounts.h"
 #include "formats/objects/decoders.h"
+#include "formats/objects/guards.h"
 #include "formats/objects/selectors.h"
 
 namespace plimsoll {
@@ -12,6 +13,9 @@ namespace {
 
 constexpr std::string_view kRequired = "requiredDuringSchedulingIgnoredDuringExecution";
 constexpr std::string_view kPreferred = "preferredDuringSchedulingIgnoredDuringExecution";
+// A pod may have two for each topology key, and clusters use a handful of those.
+constexpr std::size_t kMostSpreadConstraints = 100;
+constexpr std::size_t kMostPodVolumes = 5000;
 
 Container read_container(Field source, ContainerRole role) {
   const Field resources = source["resources"];
@@ -105,7 +109,14 @@ void read_placement(Field source, const Labels& labels, PodSpec& spec) {
     read_pod_terms(affinity["podAntiAffinity"], labels, selectors, spec.anti_affinity,
                    spec.preferred_anti_affinity);
   }
-  for (const Field constraint : source["topologySpreadConstraints"].items()) {
+  // Such constraints bind only their own pod, so it is enough that this one stays where it is.
+  Field constraints = source["topologySpreadConstraints"];
+  if (constraints.size() > kMostSpreadConstraints) {
+    spec.unsupported =
+        "it has over " + std::to_string(kMostSpreadConstraints) + " topology spread constraints";
+    constraints = {};
+  }
+  for (const Field constraint : constraints.items()) {
     spec.spread.push_back({
         .selector = selectors.pods(constraint, labels),
         .topology_key = constraint["topologyKey"].string(),
@@ -127,7 +138,7 @@ bool is_on_node_disk(Field volume) {
 }
 
 void read_volumes(Field volumes, Field annotations, PodSpec& spec) {
-  for (const Field volume : volumes.items()) {
+  for (const Field volume : bounded_items(volumes, kMostPodVolumes, "volumes")) {
     if (is_on_node_disk(volume)) spec.local_volumes.push_back(volume["name"].string());
     for (InlineDisk& disk : read_in_tree_disk(volume)) spec.inline_disks.push_back(std::move(disk));
   }

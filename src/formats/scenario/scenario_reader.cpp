@@ -7,6 +7,7 @@
 #include <set>
 
 #include "formats/documents/splitters.h"
+#include "formats/documents/text_errors.h"
 #include "formats/scenario/groups.h"
 #include "formats/suggestion.h"
 #include "formats/swf_reader.h"
@@ -228,17 +229,6 @@ class ScenarioReader {
   std::set<std::string> names_;
 };
 
-std::optional<Fragment> next_document(Splitter& splitter, const std::string& source) {
-  try {
-    return splitter.next();
-  } catch (const InputError& error) {
-    // The splitter's remedies are for what kubectl printed.
-    throw InputError(
-        source, "", complaint_of(error, source).problem,
-        "check the YAML there: indent with plain spaces, give each key once, and save it as UTF-8");
-  }
-}
-
 // As JSON. A key without a value would be taken as absent, and so escape every check.
 std::string only_document(InputFile& file) {
   if (file.peek(kLargestScenarioFile + 1).size() > kLargestScenarioFile) {
@@ -249,8 +239,10 @@ std::string only_document(InputFile& file) {
   }
   const ReadLimits limits{.nesting = 32, .fragment_bytes = ReadLimits().object_bytes};
   const std::unique_ptr<Splitter> splitter = split_yaml(file, limits);
+  const std::string remedy =
+      "check the YAML there: indent with plain spaces, give each key once, and save it as UTF-8";
   std::string json;
-  while (std::optional<Fragment> document = next_document(*splitter, file.name())) {
+  while (std::optional<Fragment> document = next_fragment(*splitter, file.name(), remedy)) {
     if (document->json == "null") continue;
     if (!json.empty()) {
       throw InputError(file.name(), fmt::format("line {}", document->document_line),

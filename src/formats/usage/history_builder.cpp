@@ -15,6 +15,9 @@ namespace plimsoll::samples {
 namespace {
 
 constexpr std::string_view kSandbox = "POD";
+// So that a few samples, far apart, cannot ask for gigabytes.
+constexpr std::size_t kFreeSteps = 20'000'000;
+constexpr std::size_t kMostStepsForASample = 1000;
 
 const Snapshot& no_cluster() {
   static const Snapshot kEmpty;
@@ -162,6 +165,14 @@ UsageByPod HistoryBuilder::build_by_pod(Seconds finest_step, std::vector<std::st
   const TimeGrid grid = choose_grid(finest_step, warnings);
   // Each pod takes every step, however short its life.
   if (grid.steps() * lone_pods_.size() > kMostSamples) refuse(kMostSamples, "steps of pods");
+  if (grid.steps() * series_.size() > kFreeSteps + kMostStepsForASample * samples_) {
+    throw InputError(
+        source_, "",
+        fmt::format("{} are spread over {} of {} s, which is past the limit of {} steps for each",
+                    counted(samples_, "sample"), counted(grid.steps() * series_.size(), "step"),
+                    grid.step().count(), kMostStepsForASample),
+        "add --step 5m or longer, or leave out the pods that ran only briefly");
+  }
   UsageByPod usage{.start = grid.start(), .step = grid.step(), .steps = grid.steps()};
   std::vector<WorkloadId> ids;
   for (const auto& [names, id] : lone_pods_) {
