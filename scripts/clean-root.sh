@@ -41,10 +41,11 @@ END
 git -C "$repository" bundle create --quiet "$builder/srv/plimsoll.bundle" HEAD
 inside "$builder" user <<'END'
 git init --quiet --bare --initial-branch=main origin.git
-git -C origin.git fetch --quiet /srv/plimsoll.bundle HEAD:main
+git -C origin.git fetch --quiet /srv/plimsoll.bundle +HEAD:main
 [[ -d plimsoll ]] || git clone "file://$HOME/origin.git" plimsoll
 cd plimsoll
-git pull --ff-only
+git fetch
+git reset --hard origin/main
 rm --force build/release/*.deb
 make demo
 make package
