@@ -145,6 +145,98 @@ TEST_F(CommandLine, ForecastsEachPodWithOrWithoutACluster) {
   EXPECT_EQ(scores["memory"][0]["mae"], 0);
 }
 
+// As `helm template` prints it. Each replica of db asks for three cores, by its limit.
+constexpr const char* kChart = R"(---
+# Source: chart/templates/secret.yaml
+{apiVersion: v1, kind: Secret, metadata: {name: db}, stringData: {password: hunter2}}
+---
+apiVersion: storage.k8s.io/v1
+kind: StorageClass
+metadata: {name: fast, annotations: {storageclass.kubernetes.io/is-default-class: "true"}}
+provisioner: disk
+volumeBindingMode: WaitForFirstConsumer
+---
+apiVersion: v1
+kind: LimitRange
+metadata: {name: usual}
+spec: {limits: [{type: Container, defaultRequest: {memory: 3Gi}}]}
+---
+apiVersion: apps/v1
+kind: StatefulSet
+metadata: {name: db}
+spec:
+  replicas: 7
+  template:
+    spec: {containers: [{name: db, resources: {limits: {cpu: 3}}}]}
+  volumeClaimTemplates:
+  - metadata: {name: data}
+    spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}
+---
+apiVersion: v1
+kind: Pod
+metadata: {name: smoke, annotations: {helm.sh/hook: test}}
+spec: {containers: [{name: test}]}
+)";
+
+TEST_F(CommandLine, AnswersWhatIfQuestions) {
+  const auto write_workload = [](const char* file, const char* head, const char* spec) {
+    std::ofstream(file)
+        << head << "\nspec:\n  " << spec
+        << "\n  template: {spec: {containers: [{name: app, resources: {requests: {cpu: 1}}}]}}\n";
+  };
+  std::ofstream("chart.yaml") << kChart;
+  write_workload("web.yaml", "kind: Deployment\nmetadata: {name: web, namespace: shop}", "paused: false");
+  write_workload("agent.yaml", "kind: DaemonSet\nmetadata: {name: agent}", "minReadySeconds: 0");
+  write_workload("job.yaml", "kind: Job\nmetadata: {name: once}", "parallelism: 5\n  completions: 3");
+  const struct {
+    const char* name;
+    const char* flags;
+    std::size_t added_pods, unplaced;
+  } rows[] = {
+      {"two nodes hold six pods", "--lose-node node-0,node-1,node-2,node-3", 0, 0},
+      {"one node holds four", "--lose-node node-0,node-1,node-2,node-3,node-4", 0, 2},
+      {"six nodes have room for six large replicas", "--add chart.yaml", 7, 1},
+      {"one more node takes the seventh", "--add chart.yaml --add-nodes 1,like=node-0", 7, 0},
+      {"unless it is tainted", "--add chart.yaml --add-nodes 1,cpu=3,memory=3Gi,taint=gpu --max-moves 0", 7,
+       1},
+      {"or too small for the LimitRange's default",
+       "--add chart.yaml --add-nodes 1,cpu=3,memory=2Gi --max-moves 0", 7, 1},
+      {"a Deployment that gives no count keeps its own", "--add web.yaml", 6, 0},
+      {"a new DaemonSet runs on added nodes too", "--add agent.yaml --add-nodes 2,like=node-0", 8, 0},
+      {"a Job runs no more pods than it must complete", "--add job.yaml", 3, 0},
+  };
+  for (const auto& row : rows) {
+    SCOPED_TRACE(row.name);
+    const json plan = plan_with(row.flags);
+    EXPECT_EQ(plan["hypothetical"], true);
+    EXPECT_EQ(plan["whatIf"]["addedPods"], row.added_pods);
+    EXPECT_EQ(plan["whatIf"]["unplacedPods"].size(), row.unplaced);
+  }
+  EXPECT_THAT(result_of("plan --cluster cluster.yaml --add chart.yaml"),
+              AllOf(HasSubstr("HYPOTHETICAL"), HasSubstr("1 pod of default/db: 0/6 nodes")));
+  EXPECT_THAT(result_of("explain pod shop/db-0 --cluster cluster.yaml --add chart.yaml -n shop"),
+              HasSubstr("HYPOTHETICAL"));
+  EXPECT_EQ(plan_with("--add web.yaml --usage usage.csv")["usage"]["podsWithUsage"], kReplicas);
+}
+
+TEST_F(CommandLine, RefusesWhatIfQuestionsThatCannotBeAsked) {
+  const std::pair<const char*, const char*> rows[] = {
+      {"plan --cluster cluster.yaml --lose-node nade-1", "did you mean node-1?"},
+      {"plan --cluster cluster.yaml --lose-zone east", "no node has a zone"},
+      {"plan --cluster cluster.yaml --add-nodes 5001,like=node-0", "5000"},
+      {"plan --cluster cluster.yaml --add-nodes 1,cpu=4", "both cpu and memory"},
+      {"plan --cluster cluster.yaml --add cluster.yaml", "--add-nodes"},
+      {"plan --cluster cluster.yaml --add no-nodes.json", "it has no workload"},
+      {"plan --cluster cluster.yaml --usage usage.csv --lose-node node-0 -o patch", "the real cluster"},
+      {"run --survive node", "add --rebalance"},
+  };
+  for (const auto& [words, message] : rows) {
+    const Outcome outcome = run(words);
+    EXPECT_NE(outcome.status, ExitStatus::result) << words;
+    EXPECT_THAT(outcome.err, HasSubstr(message)) << words;
+  }
+}
+
 TEST_F(CommandLine, KeepsNamesInAForecastAsText) {
   std::ofstream("odd.csv")
       << "timestamp,namespace,pod,cpu,memory\n"

@@ -6,8 +6,10 @@
 
 #include <utility>
 
+#include "cli/namespace_flags.h"
 #include "cli/planning.h"
 #include "cli/shared_flags.h"
+#include "cli/what_if_flags.h"
 #include "control/namespace_scope.h"
 #include "model/input_error.h"
 #include "planner/planner.h"
@@ -85,6 +87,7 @@ CommandAction declare_explain(CommandFlags& command, PlanFlags& flags) {
       .toggle("--demo", "Use the synthetic cluster of `plimsoll demo`", flags.demo)
       .rivals({"--cluster", "--kubeconfig", "--context", "--usage", "--prometheus"});
   add_planning_flags(command, flags);
+  add_what_if_flags(command, flags.what_if);
   add_output_flag(command, flags, {"table", "json", "yaml"});
   return [&command, &flags, subject](Console& console) {
     run_explain(flags, *subject, in_effect(command.find("--all-namespaces")), console);

@@ -2,10 +2,12 @@
 
 #include <fmt/core.h>
 
+#include "cli/namespace_flags.h"
 #include "cli/new_folder.h"
 #include "cli/planning.h"
 #include "cli/report_flag.h"
 #include "cli/shared_flags.h"
+#include "cli/what_if_flags.h"
 #include "model/input_error.h"
 #include "report/html/html_report.h"
 #include "report/missing_kinds.h"
@@ -38,6 +40,11 @@ void print_patches(const Report& report, const std::optional<std::string>& patch
 }
 
 void run_patch(PlanFlags flags, const std::optional<std::string>& patch_dir, Console& console) {
+  if (flags.what_if.any()) {
+    throw InputError("-o patch", "",
+                     "patches are for the real cluster, and a what-if question supposes another",
+                     "leave out --lose-node, --lose-zone, --add-nodes and --add");
+  }
   if (!flags.demo && !flags.usage && !flags.prometheus.url) {
     throw InputError("-o patch", "", "requests cannot be sized without usage",
                      "add --usage FILE or --prometheus URL");
@@ -68,6 +75,8 @@ void run_plan(PlanFlags flags, const std::optional<std::string>& patch_dir, Cons
 
 CommandAction add_plan_flags(CommandFlags& command, PlanFlags& flags) {
   add_planning_flags(command, flags);
+  add_what_if_flags(command, flags.what_if);
+  add_namespace_flags({command, "Plan"}, kNamespaceScopeHelp, flags.namespaces);
   add_output_flag(command, flags, {"table", "json", "yaml", "html", "patch"});
   add_report_flag(command, flags);
   const auto patch_dir = std::make_shared<std::optional<std::string>>();

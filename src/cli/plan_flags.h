@@ -13,6 +13,18 @@
 
 namespace plimsoll {
 
+// As they were typed, since their names need the cluster.
+struct WhatIfFlags {
+  std::vector<std::string> lost_nodes;
+  std::vector<std::string> lost_zones;
+  std::vector<std::string> new_nodes;
+  std::vector<std::string> manifests;
+
+  [[nodiscard]] bool any() const {
+    return !lost_nodes.empty() || !lost_zones.empty() || !new_nodes.empty() || !manifests.empty();
+  }
+};
+
 struct PlanFlags {
   bool demo = false;  // the built-in cluster stands in for the files
   std::vector<std::string> cluster;
@@ -24,6 +36,7 @@ struct PlanFlags {
   std::optional<std::string> power;
   bool reports_energy = false;  // under any goal
   std::vector<std::string> drain;
+  WhatIfFlags what_if;
   std::vector<std::string> namespaces;  // of --namespace; empty for all
   PlanOptions options;                  // without the prices and the nodes to drain, which need the files
   std::optional<std::chrono::nanoseconds> time_limit;

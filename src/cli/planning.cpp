@@ -5,14 +5,18 @@
 #include <algorithm>
 
 #include "cli/energy_flags.h"
+#include "cli/namespace_flags.h"
 #include "cli/policy_model_flag.h"
 #include "cli/prometheus_usage.h"
+#include "cli/what_if_flags.h"
+#include "control/network_labels.h"
 #include "demo/demo_cluster.h"
 #include "formats/cluster_reader.h"
 #include "formats/csv/price_reader.h"
 #include "formats/csv/traffic_reader.h"
 #include "formats/csv/usage_reader.h"
 #include "formats/objects/aims.h"
+#include "formats/suggestion.h"
 #include "model/flows.h"
 #include "model/input_error.h"
 #include "planner/planner.h"
@@ -32,8 +36,8 @@ void require_sources(const PlanFlags& flags) {
   if (flags.connection.given() && !flags.cluster.empty()) {
     throw InputError("--cluster", "", "it cannot go with --kubeconfig or --context", "give one or the other");
   }
-  if (std::ranges::count(flags.cluster, "-") + (flags.usage == "-") + (flags.traffic == "-") +
-          (flags.prices == "-") + (flags.power == "-") >
+  if (std::ranges::count(flags.cluster, "-") + std::ranges::count(flags.what_if.manifests, "-") +
+          (flags.usage == "-") + (flags.traffic == "-") + (flags.prices == "-") + (flags.power == "-") >
       1) {
     throw InputError("standard input", "", "\"-\" is given more than once", "pass the other inputs as files");
   }
@@ -137,19 +141,13 @@ const Inputs& read_inputs(const PlanFlags& flags, Console& console) {
     (flags.cluster.empty() ? read_current_context : read_files)(flags, console, inputs);
     read_history(flags, console, inputs);
   }
+  suppose_what_is_asked(flags, inputs);
   link_flows(flags, console, inputs);
   if (flags.prices) inputs.options.prices = read_prices(*flags.prices);
   inputs.options.power = gather_power(flags, inputs.snapshot, console);
-  const NetworkOptions usual;
-  for (const auto key : {&NetworkOptions::zone_key, &NetworkOptions::rack_key}) {
-    const std::string& label = inputs.options.network.*key;
-    const auto has_it = [&](const Node& node) { return node.labels.contains(label); };
-    if (label != usual.*key && std::ranges::none_of(inputs.snapshot.nodes, has_it)) {
-      throw InputError(key == &NetworkOptions::zone_key ? "--zone-label" : "--rack-label", "",
-                       fmt::format("no node has the label \"{}\"", label),
-                       "see `kubectl get nodes --show-labels`");
-    }
-  }
+  if (const auto label = unknown_network_label(inputs.snapshot, inputs.options.network))
+    throw InputError(label->flag, "", label->problem, "see `kubectl get nodes --show-labels`");
+  keep_to_namespaces(flags.namespaces, inputs.snapshot, console);
   std::vector<NodeId>& drain = inputs.options.drain;
   for (const std::string& name : flags.drain) drain.push_back(find_node(inputs.snapshot, name, "--drain"));
   std::ranges::sort(drain);
@@ -174,7 +172,8 @@ Report assess(const Inputs& inputs, const PlanFlags& flags, Console& console) {
           .synthetic = flags.demo,
           .assume_no_autoscalers = flags.assume_no_autoscalers,
           .usage_failure = inputs.usage_failure,
-          .forbidden_kinds = inputs.forbidden_kinds};
+          .forbidden_kinds = inputs.forbidden_kinds,
+          .what_if = inputs.what_if.get()};
 }
 
 std::chrono::nanoseconds search_deadline(std::chrono::nanoseconds limit, std::size_t pods) {
@@ -186,8 +185,10 @@ NodeId find_node(const Snapshot& snapshot, const std::string& name, const std::s
   for (const NodeId node : snapshot.nodes.ids()) {
     if (snapshot.nodes[node].name == name) return node;
   }
+  std::vector<std::string> names;
+  for (const Node& node : snapshot.nodes) names.push_back(node.name);
   throw InputError(source, "", fmt::format("the cluster has no node \"{}\"", name),
-                   fmt::format("give a node's full name, such as {}", snapshot.nodes.front().name));
+                   suggest_name(name, names));
 }
 
 }  // namespace plimsoll

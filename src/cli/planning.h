@@ -15,6 +15,7 @@ struct Inputs {
   History history;
   std::string usage_failure;  // why Prometheus gave none
   PlanOptions options;
+  std::shared_ptr<const WhatIfFindings> what_if;  // null for the cluster as it is
 };
 
 // What these two return lives as long as the console.

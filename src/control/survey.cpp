@@ -1,9 +1,11 @@
 #include <algorithm>
 
+#include "control/network_labels.h"
 #include "control/peers.h"
 #include "control/store.h"
 #include "control/survey_result.h"
 #include "model/flows.h"
+#include "model/survival_findings.h"
 #include "planner/planner.h"
 
 namespace plimsoll {
@@ -68,6 +70,12 @@ void plan_steps(const SurveyRequest& request, const History& history, std::span<
   constexpr std::size_t kMostBlockers = 10;
   for (const Blocker& blocker : assessment.blockers | std::views::take(kMostBlockers))
     survey.blockers.push_back(blocker.cause);
+  if (const auto& survival = assessment.survival) {
+    if (!survival->kept.empty()) survey.blockers.emplace_back("--survive needs their room");
+    if (const auto& worst = survival->worst)
+      survey.blockers.push_back("the loss of " + worst->name +
+                                " would leave pods with no place, as things stand");
+  }
   for (Action& action : plan.actions) {
     // Pending pods are their scheduler's to place.
     if (action.kind == ActionKind::place) continue;
@@ -114,6 +122,8 @@ std::shared_ptr<const Survey> run_survey(const SurveyRequest& request, const His
   survey->traffic_warnings = dependency_faults(snapshot);
   if (std::string note = unknown_workloads_note(snapshot, history.traffic); !note.empty())
     survey->traffic_warnings.insert(std::move(note));
+  if (const auto label = unknown_network_label(snapshot, request.options.network))
+    survey->traffic_warnings.insert(label->flag + ": " + label->problem);
   std::ranges::copy_if(request.options.power, std::back_inserter(survey->measured_power),
                        &PowerRow::measured);
   for (const WorkloadId id : survey->demand.workloads.ids())

@@ -18,6 +18,11 @@ bool names_cluster_file(const fs::path& path) {
   return extension == ".json" || extension == ".yaml" || extension == ".yml";
 }
 
+bool is_folder(const std::string& path) {
+  std::error_code reported_when_opened;
+  return path != "-" && fs::is_directory(path, reported_when_opened);
+}
+
 // Hidden entries are editors' leftovers, .git, and the second copy that a mounted ConfigMap keeps.
 std::vector<std::string> files_in(const std::string& folder) {
   std::vector<std::string> files;
@@ -69,6 +74,10 @@ bool sums_fit(const Snapshot& snapshot) {
 
 }  // namespace
 
+std::vector<std::string> files_at(const std::string& path) {
+  return is_folder(path) ? files_in(path) : std::vector{path};
+}
+
 void require_sums_fit(const Snapshot& snapshot, const std::string& source) {
   if (sums_fit(snapshot)) return;
   throw InputError(source, "", "requests or allocatable amounts add up to more than 4Ei",
@@ -79,8 +88,7 @@ Snapshot read_cluster(const std::vector<std::string>& paths) {
   DumpReader reader;
   std::vector<std::string> names;
   for (const std::string& path : paths) {
-    std::error_code reported_when_opened;
-    if (path != "-" && fs::is_directory(path, reported_when_opened)) {
+    if (is_folder(path)) {
       for (const std::string& member : files_in(path)) {
         InputFile file(member);
         reader.read(file);

@@ -38,6 +38,17 @@ std::string suggest(std::string_view word, const std::vector<std::string>& choic
   return "use one of: " + absl::StrJoin(choices, ", ");
 }
 
+std::string suggest_name(std::string_view word, const std::vector<std::string>& names) {
+  constexpr std::size_t kMostListed = 8;
+  // Such as a node's name without its domain.
+  const auto longer =
+      std::ranges::find_if(names, [&](const std::string& name) { return name.starts_with(word); });
+  if (longer != names.end()) return "give the full name, such as " + *longer;
+  const std::string remedy = suggest(word, names);
+  return names.size() <= kMostListed || remedy.ends_with('?') ? remedy
+                                                              : "give a name such as " + names.front();
+}
+
 Complaint complaint_of(const InputError& error, const std::string& source) {
   std::pair<std::string, std::string> halves = absl::StrSplit(error.what(), absl::MaxSplits("\n  fix: ", 1));
   if (halves.first.starts_with(source + ": ")) halves.first.erase(0, source.size() + 2);

@@ -11,6 +11,9 @@ namespace plimsoll {
 // "did you mean X?" when one choice is near, and else all of them.
 [[nodiscard]] std::string suggest(std::string_view word, const std::vector<std::string>& choices);
 
+// The same for names in a cluster, of which there may be too many to list.
+[[nodiscard]] std::string suggest_name(std::string_view word, const std::vector<std::string>& names);
+
 struct Complaint {
   std::string problem;  // with its place
   std::string remedy;

@@ -8,6 +8,7 @@
 #include "report/missing_kinds.h"
 #include "report/page.h"
 #include "report/plan_document.h"
+#include "report/what_if_report.h"
 #include "report/wording.h"
 
 namespace plimsoll {
@@ -34,6 +35,7 @@ Page start_page(const Report& report, const std::string& title) {
   Page page;
   add_missing_kinds(page, missing_kinds(report));
   if (!report.usage_failure.empty()) page.row("Usage", "None: " + usage_fallback(report.usage_failure));
+  add_supposition(page, report);
   page.paragraph(title + (report.synthetic ? ", in a synthetic cluster" : ""));
   page.blank();
   return page;

@@ -6,6 +6,7 @@
 #include "report/missing_kinds.h"
 #include "report/survival_report.h"
 #include "report/traffic_rows.h"
+#include "report/what_if_report.h"
 
 namespace plimsoll {
 namespace {
@@ -113,6 +114,7 @@ Document start_document(const Report& report) {
       {"version", kFormatVersion},
       {"synthetic", report.synthetic},
       {"missingKinds", list_of(missing_kinds(report), [](const MissingKind& each) { return each.kind; })}};
+  add_what_if_keys(document, report);
   if (!report.usage_failure.empty()) document["usageFailure"] = report.usage_failure;
   return document;
 }

@@ -10,6 +10,7 @@
 #include "report/page.h"
 #include "report/survival_report.h"
 #include "report/traffic_rows.h"
+#include "report/what_if_report.h"
 #include "report/wording.h"
 
 namespace plimsoll {
@@ -86,7 +87,7 @@ std::vector<std::vector<std::string>> comparison(const Report& report) {
     row.push_back(change);
   };
 
-  add("Now", assessment.before, "");
+  add(report.what_if == nullptr ? "Now" : "Supposed", assessment.before, "");
   if (!assessment.moves_alone) {
     add("This plan", assessment.after, node_change(assessment.before, assessment.after));
     return cells;
@@ -237,7 +238,7 @@ void add_footer(Page& page, const Report& report) {
       fmt::format("See every action with -o yaml. Ask why with `plimsoll explain {}pod|node NAME`.",
                   report.synthetic ? "--demo " : ""));
   page.paragraph("`plan` changes nothing. Only pods scheduled by plimsoll are sure to land where it says.");
-  if (count_of(report.assessment.plan, ActionKind::resize) > 0) {
+  if (count_of(report.assessment.plan, ActionKind::resize) > 0 && report.what_if == nullptr) {
     page.paragraph("Its resizes rely on that; -o patch gives requests that are safe under any scheduler.");
   }
 }
@@ -245,6 +246,7 @@ void add_footer(Page& page, const Report& report) {
 Page lay_out_plan(const Report& report, const std::vector<MissingKind>& missing, const Detail& detail) {
   Page page(detail.lines_in_a_row);
   add_missing_kinds(page, missing);
+  add_what_if_answer(page, report);
   page.paragraph(headline(report));
   page.blank();
   page.columns(comparison(report));

@@ -11,6 +11,8 @@ namespace plimsoll {
   return "requests stand in for usage, and nothing is resized. " + failure;
 }
 
+struct WhatIfFindings;
+
 struct Report {
   const Snapshot& snapshot;
   const PlanOptions& options;
@@ -19,6 +21,7 @@ struct Report {
   bool assume_no_autoscalers = false;        // the operator vouches that there are none to read
   std::string usage_failure;                 // why Prometheus gave no usage; else empty
   std::vector<std::string> forbidden_kinds;  // by the live cluster
+  const WhatIfFindings* what_if = nullptr;   // set when the snapshot is hypothetical
 
   [[nodiscard]] bool has_prices() const { return !options.prices.empty(); }
   [[nodiscard]] bool has_usage() const { return assessment.usage.span > Seconds{0}; }

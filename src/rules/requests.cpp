@@ -39,10 +39,9 @@ Resources effective_request(const PodSpec& spec, bool resize_infeasible) {
   return running;
 }
 
-Resources replacement_request(PodSpec spec, const PodSpec* source,
-                              std::span<const ContainerRequests> requests) {
+PodSpec as_replaced(PodSpec spec, const PodSpec* source) {
   for (Container& container : spec.containers) container.allocated.reset();
-  if (source == nullptr) return effective_request(resized(std::move(spec), requests));
+  if (source == nullptr) return spec;
   for (const Container& original : source->containers) {
     const auto twin = std::ranges::find(spec.containers, original.name, &Container::name);
     if (twin == spec.containers.end()) {
@@ -51,8 +50,14 @@ Resources replacement_request(PodSpec spec, const PodSpec* source,
       raise_to(twin->requests, original.requests);
     }
   }
-  spec = resized(std::move(spec), requests);
+  return spec;
+}
+
+Resources replacement_request(PodSpec spec, const PodSpec* source,
+                              std::span<const ContainerRequests> requests) {
+  spec = resized(as_replaced(std::move(spec), source), requests);
   Resources request = effective_request(spec);
+  if (source == nullptr) return request;
   spec.pod_requests = source->pod_requests;
   spec.overhead = source->overhead;
   raise_to(request, effective_request(spec));

@@ -12,8 +12,11 @@ namespace plimsoll {
 // Containers count what an unfinished resize still holds. The pod's own slot is not included.
 [[nodiscard]] Resources effective_request(const PodSpec& spec, bool resize_infeasible = false);
 
-// The same for its replacement: nothing is allocated yet, and no request is below the template's, if
-// there is one, unless `requests` resizes it.
+// The containers of its replacement: nothing is allocated yet, and no request is below the template's, if
+// there is one.
+[[nodiscard]] PodSpec as_replaced(PodSpec spec, const PodSpec* source);
+
+// The effective request of that replacement, once `requests` has resized it.
 [[nodiscard]] Resources replacement_request(PodSpec spec, const PodSpec* source,
                                             std::span<const ContainerRequests> requests = {});
 

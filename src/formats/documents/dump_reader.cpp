@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "formats/documents/document.h"
+#include "formats/documents/preamble.h"
 #include "formats/documents/splitters.h"
 #include "formats/documents/text_errors.h"
 #include "formats/objects/snapshot_builder.h"
@@ -44,13 +45,14 @@ bool items_state_their_types(Field list) {
 }
 
 // A file named as YAML is left to the YAML parser, which also reads flow style and JSON between --- lines.
-bool holds_json(InputFile& file) {
-  std::string_view name = file.name();
+bool holds_json(std::string_view name, char first) {
   if (name.ends_with(".gz")) name.remove_suffix(3);
   if (name.ends_with(".yaml") || name.ends_with(".yml")) return false;
-  const std::string start = file.peek(1024);
-  const std::size_t first = start.find_first_not_of(" \t\r\n");
-  return first != std::string::npos && (start[first] == '{' || start[first] == '[');
+  return first == '{' || first == '[';
+}
+
+std::unique_ptr<Splitter> splitter_for(InputFile& file, const ReadLimits& limits) {
+  return holds_json(file.name(), skip_preamble(file)) ? split_json(file, limits) : split_yaml(file, limits);
 }
 
 InputError locate(const FieldError& error, const std::string& file, const Fragment& fragment, Field root,
@@ -65,13 +67,29 @@ InputError locate(const FieldError& error, const std::string& file, const Fragme
 
 }  // namespace
 
+void for_each_document(InputFile& file, const std::function<void(Field)>& take, const ReadLimits& limits) {
+  const auto splitter = splitter_for(file, limits);
+  JsonParser parser;
+  std::size_t items = 0;
+  while (const std::optional<Fragment> fragment = splitter->next()) {
+    const std::optional<Field> root = parser.parse(fragment->json);
+    if (!root) throw unparsable(file.name(), *fragment, limits);
+    try {
+      take(*root);
+    } catch (const FieldError& error) {
+      throw locate(error, file.name(), *fragment, *root, items);
+    }
+    items = fragment->continued ? items + items_of(*root).size() : 0;
+  }
+}
+
 class DumpReader::State {
  public:
   explicit State(const ReadLimits& limits) : limits_(limits) {}
 
   void read(InputFile& file) {
     file_name_ = file.name();
-    const auto splitter = holds_json(file) ? split_json(file, limits_) : split_yaml(file, limits_);
+    const auto splitter = splitter_for(file, limits_);
     // Errors travel in order with the batches, so the first in the file is the one reported.
     std::exception_ptr first_error;
     std::atomic<bool> stopped = false;
@@ -120,7 +138,7 @@ class DumpReader::State {
       for (std::size_t bytes = 0; bytes <= limits_.fragment_bytes / 2;) {
         std::optional<Fragment> fragment = splitter.next();
         if (!fragment) break;
-        bytes += fragment->json.size();
+        bytes += fragment->json.size() + sizeof(Job);  // or tiny documents would make a huge batch
         batch.jobs.push_back({.fragment = std::move(*fragment)});
       }
     } catch (...) {

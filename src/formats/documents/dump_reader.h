@@ -2,6 +2,7 @@
 // and the objects are gathered in the file's order, so neither the result nor the error depends on timing.
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "formats/documents/fragment.h"
@@ -9,6 +10,13 @@
 #include "model/snapshot.h"
 
 namespace plimsoll {
+
+class Field;
+
+// For a caller that decodes for itself, on one thread. A long list comes as several. Throws InputError, also
+// in place of the caller's FieldError.
+void for_each_document(InputFile& file, const std::function<void(Field)>& take,
+                       const ReadLimits& limits = {});
 
 class DumpReader {
  public:

@@ -128,6 +128,8 @@ ObjectValue decode_storage_class(const RawObject& raw) {
       .name = raw.name,
       .provisioner = raw.root["provisioner"].string(),
       .waits_for_consumer = raw.root["volumeBindingMode"].text() == "WaitForFirstConsumer",
+      .is_default = raw.annotations["storageclass.kubernetes.io/is-default-class"].text() == "true" ||
+                    raw.annotations["storageclass.beta.kubernetes.io/is-default-class"].text() == "true",
   };
   if (storage_class.provisioner == "kubernetes.io/no-provisioner") storage_class.provisioner.clear();
   for (const MigratedPlugin& plugin : kMigratedPlugins) {

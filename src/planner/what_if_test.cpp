@@ -1,0 +1,213 @@
+#include "planner/what_if/what_if.h"
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+
+#include "model/input_error.h"
+#include "model/survival_findings.h"
+#include "planner/planner.h"
+#include "policies/policy.h"
+#include "testing/carried_out.h"
+#include "testing/cluster_builder.h"
+#include "testing/random_cluster.h"
+#include "testing/seeds.h"
+
+namespace plimsoll::what_if_tests {
+namespace {
+
+std::ptrdiff_t moves_in(const Plan& plan) {
+  return std::ranges::count(plan.actions, ActionKind::move, &Action::kind);
+}
+
+// Nodes of four cores in three zones, each with so many pods of one core.
+ClusterBuilder even_cluster(int nodes, int pods_on_each) {
+  ClusterBuilder cluster;
+  for (int node = 0; node < nodes; ++node) {
+    const std::string name = "n" + std::to_string(node);
+    cluster.node(name).labels[kZoneLabel] = "z" + std::to_string(node % 3);
+    for (int pod = 0; pod < pods_on_each; ++pod) cluster.pod("web", 1000, 100, name);
+  }
+  return cluster;
+}
+
+Assessment plan_to_survive(const Snapshot& snapshot, Survive loss) {
+  return make_plan(snapshot, {}, {.keep_spread = false, .survive = loss});
+}
+
+TEST(Survive, KeepsAsFewNodesAsTheLossNeeds) {
+  const struct {
+    const char* name;
+    int nodes, pods_on_each;
+    Survive loss;
+    std::size_t needed;
+    bool has_room;
+  } rows[] = {
+      {"an ordinary plan packs tight, and says that it has no room", 12, 2, Survive::nothing, 6, false},
+      {"a node's loss takes one more node", 12, 2, Survive::node, 7, true},
+      {"a zone's loss takes half as many again", 12, 2, Survive::zone, 9, true},
+      {"exactly a node's room is enough", 4, 3, Survive::node, 4, true},
+      {"a full cluster frees nothing, and says that it is short", 4, 4, Survive::node, 4, false},
+      {"a cluster that is short of a zone's room frees nothing", 6, 3, Survive::zone, 6, false},
+  };
+  for (const auto& row : rows) {
+    SCOPED_TRACE(row.name);
+    const Snapshot snapshot = even_cluster(row.nodes, row.pods_on_each).build();
+    const Assessment assessment = plan_to_survive(snapshot, row.loss);
+    EXPECT_EQ(assessment.after.nodes, row.needed);
+    EXPECT_EQ(assessment.plan.freed_nodes.size(), snapshot.nodes.size() - row.needed);
+    EXPECT_EQ(assessment.survival->survives(), row.has_room);
+    EXPECT_EQ(moves_in(plan_to_survive(carried_out(snapshot, assessment.plan), row.loss).plan), 0);
+    for (const NodeId node : assessment.survival->kept)
+      EXPECT_NE(assessment.nodes[node].kept_because.at(0).find("--survive"), std::string::npos);
+  }
+}
+
+TEST(Survive, CountsPodsThatNoPlanMovesAtTheirTemplatesSize) {
+  for (const std::int64_t in_template : {3000, 3001}) {
+    ClusterBuilder cluster;
+    cluster.node("a");
+    cluster.node("b");
+    cluster.pod("small", 1000, 100, "b").pod.consent = EvictionConsent::refused;
+    PodDraft& pod = cluster.pod("big", 1000, 100, "a");
+    pod.pod.consent = EvictionConsent::refused;
+    PodSpec larger = pod.spec;
+    larger.containers.back().requests.cpu = {in_template};
+    cluster.deployment("big", larger);
+    const auto survival = plan_to_survive(cluster.build(), Survive::nothing).survival;
+    EXPECT_EQ(survival->survives(), in_template == 3000);
+    EXPECT_EQ(survival->worst.value_or(Shortfall{}).reason, in_template == 3000 ? "" : "1 insufficient cpu");
+  }
+}
+
+TEST(Survive, APodTiedToItsNodeIsNoLackOfRoom) {
+  ClusterBuilder cluster = even_cluster(3, 1);
+  cluster.bound_claim("data").node_affinity = NodeSelector{{.labels = label_is(kHostnameLabel, "n0")}};
+  cluster.pod("db", 100, 100, "n0").pod.claims = {"data"};
+  const auto survival = plan_to_survive(cluster.build(), Survive::node).survival;
+  EXPECT_TRUE(survival->has_room());
+  EXPECT_FALSE(survival->survives());
+  EXPECT_EQ(survival->tied_reason, "its volume reaches no other node");
+}
+
+TEST(Survive, ALivePlanChecksOnlyWhenAsked) {
+  const Snapshot snapshot = even_cluster(12, 2).build();
+  EXPECT_EQ(make_plan(snapshot, {}, {}, {.recurs = true}).survival, nullptr);
+  EXPECT_TRUE(make_plan(snapshot, {}, {.survive = Survive::node}, {.recurs = true}).survival->survives());
+}
+
+// The pods that have no place once the freed nodes are removed and the loss has happened.
+std::size_t stranded_by(WhatIf loss, Snapshot snapshot, const Plan& plan) {
+  loss.lost_nodes.insert(loss.lost_nodes.end(), plan.freed_nodes.begin(), plan.freed_nodes.end());
+  // Pods that were pending anyway are promised nothing.
+  for (Pod& pod : snapshot.pods) pod.pinned_because = pod.pending() ? "waits" : nullptr;
+  History none;
+  const WhatIfFindings findings = suppose(loss, kZoneLabel, snapshot, none);
+  return static_cast<std::size_t>(std::ranges::count_if(
+      make_plan(snapshot, none, {.keep_spread = false}).plan.unplaced,
+      [&](const UnplacedPod& each) { return findings.origins[each.pod] == PodOrigin::lost_node; }));
+}
+
+void expect_losses_are_survived(const Snapshot& after, const Assessment& assessment) {
+  std::set<std::string> zones;
+  for (const NodeId node : after.nodes.ids()) {
+    if (assessment.nodes[node].pods_after == 0) continue;
+    EXPECT_EQ(stranded_by({.lost_nodes = {node}}, after, assessment.plan), 0U) << after.nodes[node].name;
+    if (assessment.survival->loss == Survive::zone) zones.emplace(after.nodes[node].zone());
+  }
+  for (const std::string& zone : zones)
+    EXPECT_EQ(stranded_by({.lost_zones = {zone}}, after, assessment.plan), 0U) << zone;
+}
+
+TEST(Survive, EveryLossThatIsSaidToBeSurvivedIs) {
+  const std::vector<std::string> policies = policy_names();
+  std::size_t survivable = 0;
+  for_each_seed(120, [&](Seed seed) {
+    RandomCluster cluster = random_cluster(seed);
+    PlanOptions& options = cluster.options;
+    options.survive = static_cast<Survive>(index(seed) % 3);
+    if (index(seed) % 4 == 0) options.policy = policies[index(seed) / 4 % policies.size()];
+    // Training would take most of the time.
+    if (!policy_of(options).outlook.model.empty()) options.model = "last";
+    if (policy_of(options).learn != nullptr) options.knobs["omega"] = 1;
+    const Assessment assessment = make_plan(cluster.snapshot, cluster.history, options);
+    for (const NodeId node : assessment.survival->kept)
+      EXPECT_EQ(std::ranges::count(assessment.plan.freed_nodes, node), 0);
+    const Snapshot after = carried_out(cluster.snapshot, assessment.plan);
+    if (assessment.survival->survives()) {
+      ++survivable;
+      expect_losses_are_survived(after, assessment);
+    }
+    if (options.policy != "default" || options.survive == Survive::nothing || !options.drain.empty()) return;
+    const Assessment again = make_plan(after, cluster.history, options);
+    const bool gains = again.after.nodes < again.before.nodes ||
+                       again.after.hourly_price < again.before.hourly_price ||
+                       std::cmp_less(moves_in(again.plan), again.plan.actions.size()) ||
+                       again.usage.nodes_over_line_before > 0;
+    EXPECT_TRUE(gains || moves_in(again.plan) == 0);
+  });
+  EXPECT_GT(survivable, 0U);
+}
+
+TEST(WhatIf, ALossTakesWhatBelongsToTheNodeAndTheHistoryFollows) {
+  ClusterBuilder cluster;
+  cluster.node("a");
+  cluster.node("b");
+  cluster.pod("bare", 100, 100, "a").pod.controller = {};
+  cluster.pod("agent", 100, 100, "a").pod.controller = {"DaemonSet", "agent"};
+  const PodSpec small = cluster.pod("web", 100, 100, "a").spec;
+  cluster.pod("web", 100, 100, "b");
+  PodSpec larger = small;
+  larger.containers.back().requests.cpu = {700};
+  cluster.deployment("web", larger);
+  cluster.budget("web", 1);
+  Snapshot snapshot = cluster.build();
+  History history{.steps = 1};
+  history.workloads.resize(snapshot.workloads.size());
+  history.workloads[workload_named(snapshot, "web")] = {.usage = {{0.5F}, {1}},
+                                                        .skews = {{pod_named(snapshot, "web-1"), 2}}};
+
+  const WhatIfFindings findings = suppose({.lost_nodes = {NodeId{0}}}, kZoneLabel, snapshot, history);
+  EXPECT_EQ(findings.gone_for_good, std::vector<std::string>{"shop/bare-0"});
+  EXPECT_EQ(findings.gone_with_nodes, 1U);
+  ASSERT_EQ(snapshot.pods.size(), 2U);
+  const Pod& returned = snapshot.pods[pod_named(snapshot, "web-0")];
+  EXPECT_TRUE(returned.pending());
+  EXPECT_EQ(returned.spec->containers.back().requests.cpu, Millicores{700});
+  EXPECT_EQ(snapshot.budgets.at(0).disruptions_allowed, 0);
+  ASSERT_EQ(history.workloads.size(), 1U);
+  EXPECT_EQ(history.workloads[returned.workload].skews.at(0).pod, pod_named(snapshot, "web-1"));
+  EXPECT_THROW(std::ignore = suppose({.lost_nodes = {NodeId{0}}}, kZoneLabel, snapshot, history), InputError);
+}
+
+TEST(WhatIf, ANewNodeHasItsModelsDaemonsAndAttachLimits) {
+  ClusterBuilder cluster = even_cluster(2, 0);
+  cluster.pod("agent", 100, 100, "n0").pod.controller = {"DaemonSet", "agent"};
+  cluster.pod("elsewhere", 100, 100, "n1").pod.controller = {"DaemonSet", "elsewhere"};
+  cluster.rest().storage.attach_limits = {{"n0", "disk", 7}, {"n1", "disk", 3}};
+  Snapshot snapshot = cluster.build();
+  History none;
+  const WhatIf question{.lost_zones = {"z0"}, .new_nodes = {{.count = 1, .like = NodeId{0}}}};
+  const WhatIfFindings findings = suppose(question, kZoneLabel, snapshot, none);
+  const Node& node = snapshot.nodes[findings.added_nodes.at(0)];
+  EXPECT_EQ(node.zone(), "z1");
+  EXPECT_EQ(node.labels.at(kHostnameLabel), "new-node-1");
+  EXPECT_EQ(std::ranges::count(findings.origins, PodOrigin::new_node), 1);
+  EXPECT_EQ(snapshot.pods[pod_named(snapshot, "agent-new-node-1")].node, findings.added_nodes.at(0));
+  EXPECT_EQ(snapshot.storage.attach_limits.back().count, 7);
+}
+
+// make_plan throws when the verifier refuses its plan.
+TEST(WhatIf, ChangedRandomClustersArePlanned) {
+  for_each_seed(25, [](Seed seed) {
+    RandomCluster cluster = random_cluster(seed);
+    cluster.options.drain.clear();
+    const WhatIf question{.lost_nodes = {NodeId{1}}, .new_nodes = {{.count = 2, .like = NodeId{0}}}};
+    const WhatIfFindings findings = suppose(question, kZoneLabel, cluster.snapshot, cluster.history);
+    EXPECT_EQ(findings.origins.size(), cluster.snapshot.pods.size());
+    std::ignore = make_plan(cluster.snapshot, cluster.history, cluster.options);
+  });
+}
+
+}  // namespace
+}  // namespace plimsoll::what_if_tests
