@@ -50,7 +50,11 @@ class LineChart {
       x: { ...axis(x, { drawOnChartArea: false }), min: Math.min(...across), max: Math.max(...across) },
       y: { ...axis(y, { drawTicks: false }), beginAtZero: true, suggestedMax: y.suggestedMax },
     };
-    scales.x.ticks.includeBounds = false;
+    // Chart.js would count its ticks from the first point, and so miss the whole hours.
+    scales.x.afterBuildTicks = (scale) => {
+      scale.ticks = [];
+      for (let at = Math.ceil(scale.min / x.step); at * x.step <= scale.max; at++) scale.ticks.push({ value: at * x.step });
+    };
     Object.assign(scales.y.ticks, { maxTicksLimit: 7, padding: 8 });
     this.chart?.destroy();
     this.chart = new Chart(this.canvas, {

@@ -34,7 +34,12 @@ const utc = (seconds) => new Date(1000 * seconds).toISOString().slice(0, 16).rep
 const MEBIBYTE = 2 ** 20;
 const GIBIBYTE = 2 ** 30;
 const METRICS = [
-  { key: "cpu", title: "CPU", spell: (milli) => (milli < 1000 ? `${whole(milli)}m` : hundredths(milli / 1000)) },
+  {
+    key: "cpu",
+    title: "CPU",
+    spell: (milli) => (milli < 1000 ? `${whole(milli)}m` : hundredths(milli / 1000)),
+    spellInFull: (milli) => `${hundredths(milli / 1000)} ${milli === 1000 ? "core" : "cores"}`,
+  },
   {
     key: "memory",
     title: "Memory",
@@ -44,7 +49,7 @@ const METRICS = [
 
 // A sentence of the terminal's report, with its arrows drawn and its commands and flags set as code.
 function sentence(text) {
-  const pieces = text.replaceAll(" -> ", " → ").split(/(`[^`]+`|(?<=^|[ (])(?:--[a-z][a-z-]+|-o [a-z]+))/);
+  const pieces = text.replaceAll(" -> ", " → ").split(/(`[^`]+`|(?<=^|[ (])(?:(?:-o|--goal|--survive) [a-z]+|--[a-z][a-z-]+(?: [A-Z]{3,})?))/);
   return pieces.map((piece, at) => (at % 2 ? element("code", piece.replaceAll("`", "")) : piece));
 }
 
@@ -74,7 +79,8 @@ function section(name, title, lead, ...children) {
 function opening(kind, details, title, isSynthetic) {
   document.title = `plimsoll: ${title.replaceAll(" -> ", " → ")}`;
   const badge = isSynthetic && element("strong.badge", "Synthetic data");
-  return [element("p.kicker", badge, [kind, ...details].join(" · ")), element("h1", sentence(title))];
+  const heading = isSynthetic ? title.replace(/^Synthetic demo: | \(synthetic data\)/, "") : title;
+  return [element("p.kicker", badge, [kind, ...details].join(" · ")), element("h1", sentence(heading))];
 }
 
 // The rows of a terminal page, as [label, texts]. A row without a label continues the one before.
@@ -87,9 +93,9 @@ function labelledRows(parts) {
   return rows;
 }
 
-function definitions(rows) {
+function definitions(rows, labelToWarnOf) {
   const entry = ([label, texts]) =>
-    element("div", element("dt", label), texts.map((text) => element("dd", sentence(text))));
+    element(label === labelToWarnOf ? "div.raised" : "div", element("dt", label), texts.map((text) => element("dd", sentence(text))));
   return rows.length > 0 && element("dl", rows.map(entry));
 }
 

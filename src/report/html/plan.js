@@ -33,16 +33,17 @@ function savingCard({ findings, hoursInAMonth }, [titles, ...rows]) {
   return verdict(saving ? "good" : "", "Saving", figure, meaning, scrolling("Nodes by approach", table));
 }
 
-function riskCard({ usage }, heedsLines, rows) {
+function riskCard({ usage, survival }, heedsLines, rows) {
+  const details = definitions(rows, survival?.worst && "Failure");
   const backtest = heedsLines && usage?.backtest;
   if (!backtest) {
     const state = !usage ? "Not measured" : heedsLines ? "Not backtested" : "Not capped";
-    return verdict("warn", "Risk", state, "", definitions(rows));
+    return verdict("warn", "Risk", state, "", details);
   }
   const holds = backtest.cpuOverloadBound <= usage.riskCeiling && backtest.memoryOverload === 0;
   const tone = holds && usage.nodesOverLineAfter === 0 ? "good" : "warn";
-  const meaning = "of node-time with CPU overloaded, at 95% confidence";
-  return verdict(tone, "Risk", `≤ ${percent(backtest.cpuOverloadBound)}`, meaning, definitions(rows));
+  const meaning = "of node-time with CPU overloaded";
+  return verdict(tone, "Risk", `≤ ${percent(backtest.cpuOverloadBound)}`, meaning, details);
 }
 
 // The terminal indents a command that the reader should run.
@@ -107,7 +108,7 @@ function resizeSection({ resizes, leftAlone, phrases }) {
       title: "Workload",
       kind: "name",
       value: (row) => `${row.workload} ${row.container}`,
-      draw: (row) => [row.workload, element("small", row.container)],
+      draw: (row) => [row.workload, element("span.muted", " ", row.container)],
     },
     { title: "Replicas", kind: "figure", value: (row) => row.replicas },
     ...METRICS.flatMap(figures).map((column) => ({ ...column, kind: "figure" })),
@@ -124,14 +125,17 @@ function resizeSection({ resizes, leftAlone, phrases }) {
   );
 }
 
+function blockedList(blocked) {
+  const columns = [
+    { title: "Node", kind: "name", value: (row) => row.node },
+    { title: "Why", kind: "prose", value: (row) => row.reason },
+  ];
+  return listTable({ noun: "node", columns, rows: blocked, pageSize: 8 });
+}
+
+// Under --drain, only the nodes that were named matter.
 function blockerSection({ blockers, blocked }, isDrain) {
-  if (isDrain) {
-    const columns = [
-      { title: "Node", kind: "name", value: (row) => row.node },
-      { title: "Why", kind: "prose", value: (row) => row.reason },
-    ];
-    return section("Blocked", "Nodes that cannot be emptied", "", listTable({ noun: "node", columns, rows: blocked }));
-  }
+  if (isDrain) return blocked.length > 0 && section("Blocked", "Nodes that cannot be emptied", "", blockedList(blocked));
   const most = highest(blockers.map((blocker) => blocker.nodes));
   const columns = [
     { title: "Cause", kind: "prose", value: (row) => row.cause, draw: (row) => sentence(row.cause) },
@@ -145,7 +149,8 @@ function blockerSection({ blockers, blocked }, isDrain) {
     { title: "Fix", kind: "prose", value: (row) => row.remedy, draw: (row) => sentence(row.remedy) },
   ];
   const list = listTable({ noun: "cause", columns, rows: blockers });
-  return blockers.length > 0 && section("Blockers", "What blocks more savings", "", list);
+  const held = blocked.length > 0 && [element("h3", "The nodes that they hold"), blockedList(blocked)];
+  return blockers.length > 0 && section("Blockers", "What blocks more savings", "", list, held);
 }
 
 function trafficSection({ findings: { traffic }, hoursInAMonth }, rows) {
@@ -157,8 +162,9 @@ function trafficSection({ findings: { traffic }, hoursInAMonth }, rows) {
       const share = traffic[side][key] / traffic.bytesPerSecond;
       return [title, element("span.beside", bar(share, kind), percent(share))];
     };
+    const falls = traffic.after[key] < traffic.before[key];
     const caption = element("figcaption", element("strong", `Between ${area.toLowerCase()}s`));
-    return element("figure", caption, plainTable(null, [line("Now", "before"), line("After", "after", "good")]));
+    return element("figure", caption, plainTable(null, [line("Now", "before"), line("After", "after", falls ? "good" : "")]));
   };
   const shown = traffic?.bytesPerSecond > 0 ? tiers.filter(([, key], at) => crosses(key, tiers[at - 1]?.[1])) : [];
   const columns = [
@@ -185,14 +191,14 @@ function planView(data) {
   const { parts, findings, heedsLines, unplaced, phrases } = data;
   const comparison = parts.findIndex((part) => part.kind === "columns");
   const openingWords = paragraphs(parts.slice(0, comparison));
-  const headline = openingWords.splice(openingWords.findLastIndex((text) => / on [\d,]+ -> /.test(text)), 1)[0];
+  const headline = openingWords.pop();
   let rows = labelledRows(parts.slice(comparison));
   const claim = (pattern) => {
     const claimed = rows.filter(([label]) => pattern.test(label));
     rows = rows.filter((row) => !claimed.includes(row));
     return claimed;
   };
-  claim(/^(Blockers|\d+ of \d+)$/);
+  const isDrain = claim(/^(Blockers|\d+ of \d+)$/).length === 0;
   const risk = riskCard(findings, heedsLines, claim(/^(Risk|Usage|Failure)$/));
   const traffic = trafficSection(data, claim(/^(Traffic|Routing|Ignored)$/));
   const nodes = readNodes(data);
@@ -205,7 +211,7 @@ function planView(data) {
     nodeSections(nodes, heedsLines),
     waveSection(data, nodes),
     resizeSection(data),
-    blockerSection(findings, findings.blocked.length > 0),
+    blockerSection(findings, isDrain),
     unplaced.total > 0 && section("Unplaced", "Pods that cannot be placed", "", reasonTable("pod", "Pod", unplaced, phrases)),
     traffic,
     footer(closingWords(parts)),

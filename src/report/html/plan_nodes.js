@@ -125,7 +125,7 @@ function loadSection(nodes, heedsLines) {
     name.textContent = node.name;
     reasons.textContent = node.isFreed ? "Freed, so it carries no load." : `Kept because: ${node.reasons.join("; ")}`;
     plots.classList.toggle("blank", node.isFreed);
-    if (!node.isFreed) METRICS.forEach(({ key, spell }, at) => charts[at].show(dayPlot(node[key], spell)));
+    if (!node.isFreed) METRICS.forEach(({ key, spell, spellInFull = spell }, at) => charts[at].show(dayPlot(node[key], spellInFull)));
   };
   const depth = (node) => Math.max(node.cpu.depth, node.memory.depth);
   const rows = [...nodes].sort((a, b) => depth(b) - depth(a));

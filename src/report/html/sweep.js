@@ -118,7 +118,8 @@ function sweepView({ parts, synthetic, notes, cases, isLeague, firstSeed }) {
   const timed = cases.filter(({ secondsAPoint }) => secondsAPoint > 0);
   return [
     opening("Simulation", [], paragraphs(parts)[0], synthetic),
-    notice([...notes, ...closingWords(parts)]),
+    notice(notes),
+    element("p.lead", sentence(closingWords(parts).join(" "))),
     isLeague ? leagueSection(cases) : cases.map(caseSection),
     timed.length > 0 && timeSection(timed, firstSeed),
   ];
