@@ -52,8 +52,9 @@ void run_explain(PlanFlags flags, const std::vector<std::string>& subject, bool 
                      "write `plimsoll explain pod NAMESPACE/NAME` or `plimsoll explain node NAME`");
   }
 
-  // For a pod, --namespace says where it is, and does not narrow the plan.
-  std::vector<std::string> spaces = is_pod ? std::exchange(flags.namespaces, {}) : std::vector<std::string>();
+  // For a pod, --namespace says where it is, and does not narrow the plan. Manifests need it, though.
+  std::vector<std::string> spaces = is_pod ? flags.namespaces : std::vector<std::string>();
+  if (is_pod && flags.what_if.manifests.empty()) flags.namespaces.clear();
   if (parts.size() == 3) spaces = {parts[1]};
   const Inputs& inputs = read_inputs(flags, console);
   const bool as_table = flags.output.value_or("table") == "table";
