@@ -4,10 +4,11 @@
 #include <string>
 #include <vector>
 
-#include "cli/commands.h"
 #include "cli/console.h"
 
 namespace plimsoll {
+
+struct DeclaredCommand;
 
 enum class ExitStatus : std::uint8_t { result = 0, failure = 1, bad_input = 2 };
 

@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "cli/flag_values.h"
+#include "cli/namespace_flags.h"
 #include "cli/planning.h"
 #include "cli/report_flag.h"
 #include "cli/shared_flags.h"
@@ -81,13 +82,13 @@ UsageByPod usage_of_live_pods(const Inputs& inputs) {
   return usage;
 }
 
-const UsageByPod& read_usage_to_forecast(const PlanFlags& flags, const ForecastFlags& own, Console& console) {
-  if (names_a_cluster(flags)) return console.keep(usage_of_live_pods(read_inputs(flags, console)));
+UsageByPod read_usage_to_forecast(const PlanFlags& flags, const ForecastFlags& own, Console& console) {
+  if (names_a_cluster(flags)) return usage_of_live_pods(read_inputs(flags, console));
   console.progress("reading usage");
   std::vector<std::string> warnings;
   UsageByPod usage = read_usage_by_pod(flags.usage.value(), own.step.value_or(Seconds(1)), warnings);
   for (const std::string& warning : warnings) console.warn(warning);
-  return console.keep(std::move(usage));
+  return usage;
 }
 
 std::size_t steps_to_forecast(const UsageByPod& usage, const PlanFlags& flags) {
@@ -145,7 +146,8 @@ void run_forecast(const PlanFlags& flags, const ForecastFlags& own, Console& con
   require_agreement(flags, own);
   require_place_for_html(flags);
   const PlanOptions& options = flags.options;
-  const UsageByPod& usage = read_usage_to_forecast(flags, own, console);
+  const UsageByPod& usage =
+      console.keep(only_in_namespaces(flags.namespaces, read_usage_to_forecast(flags, own, console)));
   const std::size_t count = steps_to_forecast(usage, flags);
   std::vector<Past> pasts;
   pasts.reserve(usage.pods.size());
@@ -180,6 +182,7 @@ CommandAction declare_forecast(CommandFlags& command, PlanFlags& flags) {
   const auto own = std::make_shared<ForecastFlags>();
   add_file_flags(command, flags);
   FlagGroup add(command, "Forecast");
+  add_namespace_flags(add, "Forecast only this namespace's pods; repeatable", flags.namespaces);
   add.value("--horizon", "TIME", "How far ahead, 1s to 35d (default 24h)", [&](Text flag, Text text) {
     flags.options.horizon = std::chrono::ceil<Seconds>(parse_duration(flag, text, "1s", "35d"));
   });

@@ -3,7 +3,7 @@
 #include <absl/strings/str_join.h>
 #include <fmt/format.h>
 
-#include "cli/command_line.h"
+#include "cli/commands.h"
 #include "cli/energy_flags.h"
 #include "cli/flag_values.h"
 #include "cli/policy_model_flag.h"
@@ -30,19 +30,28 @@ void note_missing_model(const Study& study, Console& console) {
   }
 }
 
+// The flags of a replay, and the other way to name a study.
+std::vector<std::string> rivals_of_a_study(const char* other) {
+  return {other,          "--cluster", "--kubeconfig", "--context", "--usage",
+          "--prometheus", "--traffic", "--prices",     "--power"};
+}
+
 class SimulateCommand {
  public:
   SimulateCommand(CommandFlags& command, PlanFlags& flags) : command_(command), flags_(flags) {
     add_arguments(command, "SCENARIO", "A scenario file or an SWF job trace; with --merge, the shards' files",
-                  files_);
+                  files_)
+        .rivals(rivals_of_a_study("--experiment"));
     FlagGroup add(command, "Simulation");
-    add.text("--experiment", "NAME", "One of: " + absl::StrJoin(experiment_names(), ", "), experiment_);
+    add.text("--experiment", "NAME", "A built-in scenario", experiment_)
+        .offers(experiment_names())
+        .rivals(rivals_of_a_study("SCENARIO"));
     add_file_flags(command, flags);
     // It clears the way for the flags below, which mean something else in `run`.
     run_.emplace(command);
-    add.repeated("--policy", "A,B,...", "Compared with the first: " + absl::StrJoin(policy_names(), ", "),
-                 study_.policies)
-        .comma_separated();
+    add.repeated("--policy", "A,B,...", "The others are compared with the first", study_.policies)
+        .comma_separated()
+        .offers(policy_names());
     add.value("--seeds", "N", "Play each policy on this many seeds",
               [this](Text flag, Text text) { seeds_ = parse_count(flag, text, 1, kMostSeeds); });
     add.value("--seed", "N", "The first of them (default 1)",
@@ -91,7 +100,7 @@ class SimulateCommand {
   [[nodiscard]] Sweep merge() const {
     for (const std::string& name : flag_names(command_)) {
       if (name != "merge" && name != "output" && name != "report" && name != "threads" &&
-          !flag_texts(command_, "--" + name).empty())
+          was_typed(command_, "--" + name))
         throw InputError("--merge", "", "it cannot go with --" + name,
                          "give it only the shards' files and -o");
     }

@@ -5,23 +5,8 @@
 
 #include "formats/documents/splitters.h"
 #include "formats/documents/text_errors.h"
-#include "formats/suggestion.h"
 
 namespace plimsoll {
-namespace {
-
-std::optional<Fragment> next_written_document(Splitter& splitter, const std::string& source) {
-  try {
-    return splitter.next();
-  } catch (const InputError& error) {
-    // The splitter's remedies are for what kubectl printed.
-    throw InputError(
-        source, "", complaint_of(error, source).problem,
-        "check the YAML there: indent with plain spaces, give each key once, and save it as UTF-8");
-  }
-}
-
-}  // namespace
 
 std::string only_document(InputFile& file, const SmallDocument& kind) {
   if (const std::size_t most = kind.mebibytes << 20; file.peek(most + 1).size() > most) {
@@ -31,8 +16,10 @@ std::string only_document(InputFile& file, const SmallDocument& kind) {
   }
   const ReadLimits limits{.nesting = 32, .fragment_bytes = ReadLimits().object_bytes};
   const std::unique_ptr<Splitter> splitter = split_yaml(file, limits);
+  const std::string remedy =
+      "check the YAML there: indent with plain spaces, give each key once, and save it as UTF-8";
   std::string json;
-  while (std::optional<Fragment> document = next_written_document(*splitter, file.name())) {
+  while (std::optional<Fragment> document = next_fragment(*splitter, file.name(), remedy)) {
     if (document->json == "null") continue;
     if (!json.empty()) {
       throw InputError(file.name(), at_line(document->document_line), "a second document begins",

@@ -1,13 +1,11 @@
 #include "formats/scenario/scenario_reader.h"
 
-#include <absl/strings/str_replace.h>
 #include <fmt/core.h>
 
 #include <filesystem>
 #include <set>
 
-#include "formats/documents/splitters.h"
-#include "formats/documents/text_errors.h"
+#include "formats/documents/small_document.h"
 #include "formats/scenario/groups.h"
 #include "formats/suggestion.h"
 #include "formats/swf_reader.h"
@@ -18,7 +16,8 @@ namespace plimsoll {
 namespace scenario {
 namespace {
 
-constexpr std::size_t kLargestScenarioFile = std::size_t{8} << 20;
+constexpr SmallDocument kScenarioDocument{"scenario", 8,
+                                          "to replay a cluster, put --cluster or --usage before the file"};
 constexpr std::size_t kMostGroups = 10'000;
 constexpr std::size_t kLongestTitle = 40;
 
@@ -229,30 +228,6 @@ class ScenarioReader {
   std::set<std::string> names_;
 };
 
-// As JSON. A key without a value would be taken as absent, and so escape every check.
-std::string only_document(InputFile& file) {
-  if (file.peek(kLargestScenarioFile + 1).size() > kLargestScenarioFile) {
-    throw InputError(
-        file.name(), "",
-        fmt::format("it is larger than a scenario's limit of {} MiB", kLargestScenarioFile >> 20),
-        "to replay a cluster, put --cluster or --usage before the file");
-  }
-  const ReadLimits limits{.nesting = 32, .fragment_bytes = ReadLimits().object_bytes};
-  const std::unique_ptr<Splitter> splitter = split_yaml(file, limits);
-  const std::string remedy =
-      "check the YAML there: indent with plain spaces, give each key once, and save it as UTF-8";
-  std::string json;
-  while (std::optional<Fragment> document = next_fragment(*splitter, file.name(), remedy)) {
-    if (document->json == "null") continue;
-    if (!json.empty()) {
-      throw InputError(file.name(), fmt::format("line {}", document->document_line),
-                       "a second document begins", "keep one scenario in each file");
-    }
-    json = absl::StrReplaceAll(document->json, {{"\":null", "\":\"\""}});
-  }
-  return json;
-}
-
 }  // namespace
 }  // namespace scenario
 
@@ -261,7 +236,7 @@ Scenario read_scenario(const std::string& path, const TraceMachine& machine) {
   if (is_swf(file)) return scenario::scenario_of(read_swf(file), machine);
   if (machine.nodes || machine.cores)
     throw InputError(file.name(), "", "a scenario has its own nodes", "leave out --nodes and --node-cores");
-  std::string json = scenario::only_document(file);
+  std::string json = only_document(file, scenario::kScenarioDocument);
   JsonParser parser;
   const std::optional<Field> root = parser.parse(json);
   if (!root) throw InputError(file.name(), "", "it holds no scenario", "start from one in examples/");
