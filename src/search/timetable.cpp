@@ -18,6 +18,9 @@ constexpr double kChargeForIdleRoom = 0.25;
 // up wherever they run, so for them there is little rent to save.
 constexpr double kWorthOfTime = 0.25;
 constexpr double kWorthOfGpuTime = 4;
+// A sharer delays the others, and those still to come, as they delay it. This weight has it take an idle GPU,
+// as the ant colony paper's pools do, unless that is far slower.
+constexpr double kWeightOfSharing = 10;
 // Among nodes that are this close, the tightest fit wins.
 constexpr double kAsGood = 1.02;
 
@@ -124,8 +127,7 @@ Timetable::Offer Timetable::offer(const Need& need, NodeId node) const {
   const double speed = snapshot_.nodes[node].speed;
   const double alongside = need.shares ? work_alongside(track.sharers_left, need.work) : 0;
   const double takes = std::max(need.work, (need.work + alongside) / track.gpus) / speed;
-  // It delays the other sharers by as much as they delay it.
-  const double time = 2 * takes - need.work / speed;
+  const double time = takes + kWeightOfSharing * (takes - need.work / speed);
   const double share = need.shares ? 1 / track.gpus : share_of(need.pod, node);
   const double prolongs = std::max(need.work - track.longest_left, 0.0);
   const double held = (share * need.work + kChargeForIdleRoom * (1 - share) * prolongs) / speed;
@@ -155,7 +157,9 @@ NodeId Timetable::best_node(const Need& need) {
   if (paid == kNoNode || empty == kNoNode) return paid == kNoNode ? empty : paid;
   if (offers_[paid].outlook != offers_[empty].outlook) return offers_[paid] < offers_[empty] ? paid : empty;
   // An empty node may take over from one that Jobs alone keep, but never from room that costs nothing.
-  return !stays(paid) && offers_[empty].burden * kAsGood < offers_[paid].burden ? empty : paid;
+  return !stays(paid) && !need.has_other_wishes && offers_[empty].burden * kAsGood < offers_[paid].burden
+             ? empty
+             : paid;
 }
 
 bool Timetable::settle(PodId pod) {
@@ -164,21 +168,22 @@ bool Timetable::settle(PodId pod) {
   const bool shares = shares_a_gpu(job);
   const double size =
       std::max(placement_.need(pod, kNoNode, kCpuColumn), placement_.need(pod, kNoNode, kMemoryColumn));
+  // Another goal, the pod's preferences and its peers choose among all the nodes that are as punctual.
+  const bool has_other_wishes = !shares && (!seeks_low_rent(placement_) || placement_.traffic().active() ||
+                                            placement_.preferences().concerns(cluster.pods().kind_of(pod)));
   const NodeId best = best_node({.pod = pod,
                                  .work = work_of(job),
                                  .time_left = time_left(job, snapshot_.now),
                                  .worth = shares ? kWorthOfGpuTime : kWorthOfTime * std::max(size, 1e-3),
-                                 .shares = shares});
+                                 .shares = shares,
+                                 .has_other_wishes = has_other_wishes});
   if (best == kNoNode) return false;
 
-  // Another goal, the pod's preferences and its peers choose among all the nodes that are as punctual.
-  const bool has_other_wishes = !seeks_low_rent(placement_) || placement_.traffic().active() ||
-                                placement_.preferences().concerns(cluster.pods().kind_of(pod));
-  const double most = has_other_wishes && !shares ? HUGE_VAL : offers_[best].burden * kAsGood;
+  const double most = has_other_wishes ? HUGE_VAL : offers_[best].burden * kAsGood;
   NodeSet good = cluster.nodes().none();
   for (const NodeId node : offers_.ids()) {
     if (offers_[node].outlook == offers_[best].outlook && offers_[node].burden <= most &&
-        search_.is_paid_for(node) && search_.is_paid_for(best))
+        search_.is_paid_for(node) == search_.is_paid_for(best))
       good.insert(node);
   }
   WorkBudget unlimited(INT64_MAX);

@@ -44,6 +44,7 @@ class Timetable {
     double time_left = 0;
     double worth = 0;  // of a second of its time
     bool shares = false;
+    bool has_other_wishes = false;
   };
 
   void enter(PodId pod, double pace);

@@ -26,7 +26,7 @@ constexpr std::array kHeats{
     Heat{"whale", "staggered, unequal, unpruned", "meanJobSeconds"},
     Heat{"eep", "4-port, 70+30", "q"},
     Heat{"aco-drl", "300 tasks", "meanJobSeconds"},
-    Heat{"aco-drl", "gap 1", "utilisationPercent"},
+    Heat{"aco-drl", "gap 4", "utilisationPercent"},
     Heat{"aco-drl", "power, 40 VMs", "energyKwh"},
 };
 
