@@ -99,9 +99,10 @@ class Exchange {
   Exchange(std::span<const ShareHolder> pods, Millicores room, Instant now)
       : pods_(pods), room_(room), by_strain_(pods.size()) {
     for (const ShareHolder& pod : pods) {
-      remember(pod, now);
+      if (pod.measured) remember(pod, now);
       wanted_.push_back(pod.strain > 1 ? wanted_by(pod, now) : pod.cpu);
-      kept_.push_back(pod.strain < kAtEase ? kept_by(pod, now) : std::min(pod.cpu, wanted_.back()));
+      kept_.push_back(pod.measured && pod.strain < kAtEase ? kept_by(pod, now)
+                                                           : std::min(pod.cpu, wanted_.back()));
       // What a pod has borrowed and does not need goes back unasked.
       next_.push_back(std::max(kept_.back(), std::min(pod.cpu, pod.original)));
       room_ += pod.cpu - next_.back();
@@ -122,7 +123,8 @@ class Exchange {
       raise(pod, wanted_[pod], kept_);
     }
     for (const std::size_t pod : by_strain_ | std::views::reverse) {
-      if (all_served) raise(pod, std::min(pods_[pod].original, pods_[pod].most), next_);
+      if (all_served && pods_[pod].measured)
+        raise(pod, std::min(pods_[pod].original, pods_[pod].most), next_);
     }
     return std::move(next_);
   }

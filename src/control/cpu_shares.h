@@ -38,6 +38,7 @@ struct ShareHolder {
   Millicores most;    // at least `cpu`
   double strain = 0;  // its latency over its target, measured since the node last changed
   ShareMemory* memory = nullptr;
+  bool measured = true;  // else its strain is zero, and all that it does is repay a lender that misses
 };
 
 // One request for each holder, within its bounds. Together they grow by at most `room`, if that is positive.

@@ -1,6 +1,7 @@
 // Deadlines and durations: in plans, in the live loop, and over whole simulated runs.
 #include <gtest/gtest.h>
 
+#include "control/queues.h"
 #include "control/view.h"
 #include "planner/planner.h"
 #include "sim/cast.h"
@@ -69,6 +70,7 @@ TEST_F(Deadlines, DecideWhoTakesTheLastRoom) {
       {"a deadline that is close, with no durations", {"x", 9h}, {"y", 5min, kUnstated, 50min}},
       {"but not one that has passed", {"x", 0s, kUnstated, 50min}, {"y", 9h}},
       {"less work, when both are tight", {"x", 61min, 1h}, {"y", 7min, 5min}},
+      {"a tight Job before one that claims to take a second", {"x", 10min, 1s}, {"y", 12min, 10min, 50min}},
       {"a deadline before none", {"x", kUnstated, 1min}, {"y", 9h, 1h}},
       {"less work, without deadlines", {"x", kUnstated, 2min}, {"y", kUnstated, 1min}},
       {"priority before any deadline", {"x", 11min, 10min}, {.name = "y", .priority = 1}},
@@ -104,10 +106,37 @@ TEST_F(Deadlines, ASlowNodeGoesToAJobThatIsInTimeThere) {
 }
 
 TEST_F(Deadlines, NeverKeepAServiceWaiting) {
-  node("a", 1000);
-  job({"urgent", 11min, 10min});
-  pod("web", 1000, 100).pod.created = kNow;
-  EXPECT_EQ(placed(), (Labels{{"web-0", "a"}}));
+  const struct {
+    const char* name;
+    JobDraft job;
+    Aims service;
+  } rows[] = {
+      {"for an urgent Job", {"job", 11min, 10min}},
+      {"for an overdue Job", {"job", kUnstated, 5min, 2h}},
+      {"when it has missed a deadline of its own", {"job", 1h, 5min}, {.due_at = kNow - 5min}},
+      {"when it states a duration", {"job", 1h, 5min}, {.duration = 1h}},
+  };
+  for (const auto& row : rows) {
+    static_cast<ClusterBuilder&>(*this) = {};
+    node("a", 1000);
+    job(row.job);
+    Pod& web = pod("web", 1000, 100).pod;
+    web.created = kNow;
+    web.aims = std::make_shared<const Aims>(row.service);
+    EXPECT_EQ(placed(), (Labels{{"web-0", "a"}})) << row.name;
+  }
+}
+
+TEST_F(Deadlines, TakeTheLongerOfAStatedAndALearntDuration) {
+  job({"low", kUnstated, 1s});
+  job({"high", kUnstated, 1h});
+  for (const char* name : {"low", "high", "earlier"})
+    rest().owners.push_back(
+        {.kind = "Job", .space = "shop", .name = name, .controller = {"CronJob", "nightly"}});
+  rest().owners.back().took = 20min;
+  std::map<std::string, Seconds> durations;
+  for (const Pod& each : build().pods) durations[each.name] = each.duration;
+  EXPECT_EQ(durations, (std::map<std::string, Seconds>{{"low", 20min}, {"high", 1h}}));
 }
 
 TEST_F(Deadlines, LeastAllocatedServesTheOldestFirst) {
@@ -233,8 +262,28 @@ TEST(Timekeeper, LearnsFromARunWithoutItsWaitAndItsNodesSpeed) {
   const View view = make_batch_view(context, {"Pod shop/other"});
   ASSERT_NE(view.pod("Pod shop/second"), kNoPod);
   EXPECT_EQ(view.snapshot.pods[view.pod("Pod shop/second")].duration, 20min);
-  EXPECT_EQ(view.snapshot.pods[view.pod("Pod shop/other")].duration, 1min);
+  EXPECT_EQ(view.snapshot.pods[view.pod("Pod shop/other")].duration, 20min) << "more than it states";
   EXPECT_EQ(view.snapshot.pods[view.pod("Pod shop/other")].deadline, kNow + 5min);
+}
+
+TEST(Queues, APodThatWasTriedEarlyIsTriedAgainWhenItsBackOffEnds) {
+  Context context({});
+  context.store.put(pod_object("job", ""));
+  const std::set<std::string> batch{"Pod shop/job"};
+  Queues queues(context);
+  const auto turned_away_at = [&](Duration time) {
+    context.now = kNow + time;
+    const bool tried = queues.take_active() == batch;
+    if (tried) queues.set_unschedulable(*batch.begin(), true);
+    return tried;
+  };
+  queues.activate(*batch.begin());
+  EXPECT_TRUE(turned_away_at(0ms));
+  queues.wake(Opening::room);
+  EXPECT_TRUE(turned_away_at(100ms));
+  EXPECT_FALSE(turned_away_at(999ms));
+  EXPECT_TRUE(turned_away_at(1s));
+  EXPECT_FALSE(turned_away_at(4min));
 }
 
 TEST(FaultNotices, TellEachPodOnceAndNotAgainAfterARestart) {
@@ -264,6 +313,11 @@ TEST(FaultNotices, TellEachPodOnceAndNotAgainAfterARestart) {
 class WaitProbe final : public Probe {
  public:
   void sample(const Scene& /*scene*/) override {}
+  void overhear(const Scene& /*scene*/, const Command& command, Result /*result*/) override {
+    const Log* log = std::get_if<Log>(&command.what);
+    holds += log != nullptr && log->message.starts_with("holding node") ? 1 : 0;
+    preemptions += std::holds_alternative<Preempt>(command.what) ? 1 : 0;
+  }
   std::vector<Measure> finish(const Scene& scene) override {
     for (const Replica& replica : scene.replicas)
       waits[replica.app] = replica.bound.value_or(scene.now) - replica.created;
@@ -271,6 +325,8 @@ class WaitProbe final : public Probe {
   }
 
   std::map<AppId, Duration> waits;
+  int holds = 0;
+  int preemptions = 0;
 };
 
 // One Job that needs a whole node, behind more small, urgent Jobs than the cluster can run.
@@ -302,6 +358,138 @@ TEST(Ageing, ALargeJobStartsWithinItsBound) {
   constexpr Duration kBound = 1h + 5min + 21min;
   for_each_seed(4, [&](Seed seed) { EXPECT_LE(wait_of_a_large_job(seed, "default"), kBound); });
   EXPECT_GT(wait_of_a_large_job(Seed{1}, "least-allocated"), kBound);
+}
+
+// A Job keeps one core of a node until minute 100. Another needs all four, and is overdue from minute 61. A
+// small one comes at minute 70.
+struct Blocked {
+  Blocked() {
+    script.machines.add(make_machine("a", cores_and_gibibytes(4, 16)));
+    add("blocker", 1, 0min, 100min, 100min);
+    add("large", 4, 1min, 5min, 5min);
+    add("comer", 1, 70min, 5min, kUnstated);
+  }
+
+  App& add(const std::string& name, double cores, Seconds arrives, Seconds work,
+           std::optional<Seconds> stated) {
+    App& job = script.apps.emplace_back(make_job(name, cores_and_gibibytes(cores, 1), work));
+    job.arrives = arrives;
+    set_deadline(job, kUnstated, stated);
+    return job;
+  }
+  App& add_service(const std::string& name, std::int32_t priority) {
+    PodSpec spec = make_spec(cores_and_gibibytes(1, 1));
+    spec.priority = priority;
+    return script.apps.emplace_back(make_app("Deployment", kSimulatedSpace, name, spec, 1));
+  }
+  App& blocker() { return script.apps[AppId{0}]; }
+  App& large() { return script.apps[AppId{1}]; }
+  App& comer() { return script.apps[kComer]; }
+  void remove_annotations() { blocker().owners.back().aims = large().owners.back().aims = nullptr; }
+
+  static constexpr AppId kComer{2};
+  Script script{.duration = 4h, .autoscaler = {.enabled = false}};
+};
+
+TEST(Holds, KeepOutOnlyJobsThatWouldDelayAPodThatHasOptedIn) {
+  const struct {
+    const char* name;
+    std::function<void(Blocked&)> change;
+    int holds;
+    int minutes;  // that the comer waits, to the nearest five
+  } rows[] = {
+      {"a Job of unknown length waits", [](Blocked&) {}, 1, 35},
+      {"one that ends in time fills the gap", [](Blocked& it) { set_deadline(it.comer(), kUnstated, 20min); },
+       1, 0},
+      {"one that may not, waits", [](Blocked& it) { set_deadline(it.comer(), kUnstated, 28min); }, 1, 35},
+      {"a service never waits",
+       [](Blocked& it) {
+         it.comer() = make_deployment("web", cores_and_gibibytes(1, 1), 1);
+         it.comer().arrives = 70min;
+       },
+       1, 0},
+      {"a Job that could preempt takes the held room instead",
+       [](Blocked& it) {
+         it.script.machines.add(make_machine("b", cores_and_gibibytes(1, 16)));
+         start_replica_on(it.add_service("low", -10), it.script.machines.back());
+       },
+       1, 0},
+      {"room that is far off is not held",
+       [](Blocked& it) { set_deadline(it.blocker(), kUnstated, it.blocker().work = 40h); }, 0, 0},
+      {"a hold behind a Job that hangs ends, and is not given again",
+       [](Blocked& it) { it.blocker().work = 40h; }, 1, 65},
+      {"a hold that a service has made useless ends",
+       [](Blocked& it) { it.add_service("web", 10).arrives = 63min; }, 1, 0},
+      {"learnt durations hold nothing",
+       [](Blocked& it) {
+         it.remove_annotations();
+         put_under_cron_job(it.add("first", 1, 2min, 1min, kUnstated), "cron");
+         put_under_cron_job(it.add("second", 1, 10min, 2h, kUnstated), "cron");
+       },
+       0, 0},
+      {"a Job that states its length and has overtaken does",
+       [](Blocked& it) {
+         it.remove_annotations();
+         it.add("overtaker", 1, 10min, 80min, 80min);
+         it.blocker().work = 30min;
+       },
+       1, 25},
+      {"but not one that came first", [](Blocked& it) { it.large().owners.back().aims = nullptr; }, 0, 0},
+      {"nor one on a node that is of no use",
+       [](Blocked& it) {
+         it.remove_annotations();
+         it.script.machines.add(make_machine("b", cores_and_gibibytes(0.5, 64)));
+         App& overtaker = it.script.apps.emplace_back(make_job("other", cores_and_gibibytes(0.5, 32), 2h));
+         overtaker.arrives = 10min;
+         set_deadline(overtaker, kUnstated, 2h);
+       },
+       0, 0},
+  };
+  for (const auto& row : rows) {
+    Blocked blocked;
+    row.change(blocked);
+    WaitProbe probe;
+    std::ignore = simulate(blocked.script, {}, &probe);
+    EXPECT_EQ(probe.holds, row.holds) << row.name;
+    EXPECT_NEAR(in_seconds(probe.waits.at(Blocked::kComer)) / 60, row.minutes, 2.5) << row.name;
+    EXPECT_EQ(probe.preemptions, 0) << row.name;
+  }
+}
+
+TEST(Holds, LeaveMostOfEachPoolAndAShareForOtherNamespaces) {
+  const struct {
+    const char* name;
+    int namespaces;
+    std::int64_t gpus;  // that each waiter needs
+    int holds;
+  } rows[] = {
+      {"a quarter of the nodes", 6, 0, 4},
+      {"half of that for one namespace", 1, 0, 2},
+      {"one of the two nodes that would do", 6, 1, 1},
+  };
+  for (const auto& row : rows) {
+    Script script{.duration = 80min, .autoscaler = {.enabled = false}};
+    for (int number = 0; number < 16; ++number) {
+      const std::string name = "node-" + std::to_string(number);
+      Resources size = cores_and_gibibytes(4, 16);
+      if (number < 2) size.others["nvidia.com/gpu"] = 1;
+      script.machines.add(make_machine(name, size));
+      size.cpu = {3000};
+      App& blocker = script.apps.emplace_back(make_job("blocks-" + name, size, 100min));
+      set_deadline(blocker, kUnstated, blocker.work);
+    }
+    for (int number = 0; number < 6; ++number) {
+      Resources size = cores_and_gibibytes(4, 1);
+      if (row.gpus > 0) size.others["nvidia.com/gpu"] = row.gpus;
+      App& large = script.apps.emplace_back(make_app("Job", "team-" + std::to_string(number % row.namespaces),
+                                                     "large-" + std::to_string(number), make_spec(size), 1));
+      large.arrives = 1min;
+      set_deadline(large, kUnstated, large.work = 5min);
+    }
+    WaitProbe probe;
+    std::ignore = simulate(script, {}, &probe);
+    EXPECT_EQ(probe.holds, row.holds) << row.name;
+  }
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "control/followers.h"
 
+#include "control/loans.h"
 #include "model/latency_aims.h"
 #include "planner/resize_limits.h"
 
@@ -46,9 +47,10 @@ Follower as_follower(const Context& context, const View& view, PodId id) {
   const Pod& pod = snapshot.pods[id];
   const Object* object = view.objects[id];
   const LatencyAims aims = latency_aims(snapshot, pod);
-  if (object == nullptr || aims.target <= 0 || pod.node == kNoNode || !snapshot.nodes[pod.node].ready ||
-      !pod.ready || pod.terminating)
+  if (object == nullptr || pod.node == kNoNode || !snapshot.nodes[pod.node].ready || pod.terminating)
     return {};
+  const bool only_repays = aims.target <= 0 || !pod.ready;
+  if (only_repays && !deals_in_loans(context, *object)) return {};
   if (std::string why = objection_to_following(snapshot.workloads[pod.workload], pod); !why.empty())
     return {.left_alone = std::move(why)};
 
@@ -68,9 +70,9 @@ Follower as_follower(const Context& context, const View& view, PodId id) {
       awaits_kubelet(pod) || context.intentions.resizing.contains(object->key) ||
       context.intentions.reserved.contains(object->key) || context.is_replacement(object->key))
     return {};
-  return {.container = container->name,
-          .target = aims.target,
-          .share = bounded_share(snapshot, pod, *container, original, aims)};
+  ShareHolder share = bounded_share(snapshot, pod, *container, original, aims);
+  if (only_repays) share.most = share.cpu;
+  return {.container = container->name, .target = only_repays ? 0 : aims.target, .share = share};
 }
 
 bool follows_target(const Context& context, const Pod& pod) {

@@ -11,7 +11,7 @@ struct Follower {
   std::string left_alone;  // why, when that will not pass by itself; else empty
   // The app container that at first asked for the most CPU. Empty when the pod may not be resized now.
   std::string container;
-  double target = 0;  // seconds
+  double target = 0;  // seconds; zero for a pod that is not ready or has lost its target, and can only repay
   ShareHolder share;  // without its strain and memory
 };
 

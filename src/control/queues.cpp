@@ -8,7 +8,6 @@ namespace {
 // As in kube-scheduler.
 constexpr Duration kFirstBackoff = std::chrono::seconds(1);
 constexpr Duration kLongestBackoff = std::chrono::seconds(10);
-constexpr Duration kLongestWaitForAnEvent = std::chrono::minutes(5);
 // Keeps a long line in a busy cluster from taking all of the scheduler's time.
 constexpr Duration kPauseForEachInLine{1};
 
@@ -76,9 +75,12 @@ bool Queues::is_early(const std::string& key) const {
 }
 
 void Queues::set_unschedulable(const std::string& key, bool in_line) {
-  if (!is_early(key)) back_off(key);
-  entries_.at(key).in_line = in_line;
-  set_timer(key, context_.now + kLongestWaitForAnEvent);
+  const bool early = is_early(key);
+  if (!early) back_off(key);
+  Entry& entry = entries_.at(key);
+  entry.in_line = in_line;
+  // An early try preempts nobody, so the pod is still owed the one that its back-off put off.
+  set_timer(key, early ? entry.backs_off_until : context_.now + kLongestWaitForAnEvent);
   unschedulable_.insert(key);
 }
 

@@ -8,6 +8,9 @@
 
 namespace plimsoll {
 
+// As in kube-scheduler.
+inline constexpr Duration kLongestWaitForAnEvent = std::chrono::minutes(5);
+
 // What changed, and so whom it could help.
 enum class Opening : std::uint8_t { room, neighbours, storage };
 

@@ -5,9 +5,7 @@
 #include <algorithm>
 
 #include "control/survey_result.h"
-#include "model/ordering.h"
 #include "planner/batch.h"
-#include "planner/preemption.h"
 #include "rules/requests.h"
 
 namespace plimsoll {
@@ -29,30 +27,6 @@ bool is_storage(const ObjectValue& value) {
          std::holds_alternative<std::vector<AttachLimit>>(value) ||
          std::holds_alternative<Attachment>(value) || std::holds_alternative<StorageCapacity>(value) ||
          std::holds_alternative<CapacityTrackingDriver>(value);
-}
-
-// Nobody is preempted for the sake of plimsoll's own moves, or while lifting its own cordon might do instead.
-// A pod that is turned away has those cordons lifted, and is then tried again.
-bool may_preempt(const Context& context, const std::string& key) {
-  const auto is_our_cordon = [&](const std::string& marked) {
-    const Object& object = *context.store.find(marked);
-    const auto* node = std::get_if<Node>(&object.value);
-    const std::optional<Timestamp> since = cordoned_since(object, context.options.scheduler_name);
-    return node != nullptr && node->cordoned && since &&
-           (!context.store.unschedulable().contains(key) || context.last_stranding >= *since);
-  };
-  return !context.options.undo && !context.is_replacement(key) &&
-         std::ranges::none_of(context.store.marked(), is_our_cordon);
-}
-
-// Whether pods that it preempted are still leaving its nominated node.
-bool awaits_victims(const View& view, const Pod& pod) {
-  const NodeId node = view.node(pod.nominated_node_name);
-  if (node == kNoNode || !view.snapshot.nodes[node].ready || view.snapshot.nodes[node].cordoned) return false;
-  return std::ranges::any_of(view.snapshot.pods, [&](const Pod& other) {
-    return other.terminating && other.spec->priority < pod.spec->priority &&
-           other.node_name == pod.nominated_node_name;
-  });
 }
 
 }  // namespace
@@ -100,7 +74,7 @@ void Scheduler::pod_changed(const std::string& key, const Object* before, const 
   if (unnominated || (!held.empty() && (holds != held || resized || relabelled))) queues_.wake(Opening::room);
   if (is != nullptr && !is->pending() && (was == nullptr || was->pending()))
     queues_.wake(Opening::neighbours);
-  if (is == nullptr || is->terminating) doomed_.erase(key);
+  if (is == nullptr || is->terminating) preemptor_.saw_leave(key);
   update_queues(key, is, relabelled || (was != nullptr && is != nullptr && was->spec != is->spec));
 }
 
@@ -131,6 +105,7 @@ void Scheduler::step() {
     queues_.activate(key);
     return true;
   });
+  if (long_waiters_.step()) queues_.wake(Opening::room);
   std::set<std::string> batch = queues_.take_active();
   std::erase_if(batch, [&](const std::string& key) {
     if (unprepared_.contains(key) && resizer_.prepare(*context_.store.find(key))) unprepared_.erase(key);
@@ -146,8 +121,12 @@ void Scheduler::step() {
 }
 
 std::map<std::string, std::string> Scheduler::place(const std::set<std::string>& batch,
-                                                    const std::optional<Neighbourhood>& part, Choice choice) {
-  View view = make_batch_view(context_, batch, part);
+                                                    const std::optional<Neighbourhood>& part, Choice choice,
+                                                    const HeldNodes& holds) {
+  std::set<std::string> shown = batch;
+  for (const auto& [key, node] : holds) shown.insert(key);
+  View view = make_batch_view(context_, shown, part);
+  show_holds(view, holds, batch);
   for (Pod& pod : view.snapshot.pods) {
     if (!pod.pending()) pod.pinned_because = "is running";
   }
@@ -160,6 +139,7 @@ std::map<std::string, std::string> Scheduler::place(const std::set<std::string>&
     const Object& pod = *view.objects[action.pod];
     context_.intentions.nominated.erase(pod.key);
     if (view.snapshot.pods[action.pod].nominated_node_name.empty()) ++placed_freely_;
+    long_waiters_.note_placed(pod_of(pod));
     binder_.assume(pod, {view.snapshot.nodes[action.to].name, std::move(action.claims)});
   }
   std::map<std::string, std::string> reasons;
@@ -202,110 +182,98 @@ bool Scheduler::try_shortlist(std::set<std::string>& batch, std::map<std::string
   const std::optional<Neighbourhood> part =
       neighbourhood_of(context_, pods_by_key(context_.store, batch), std::move(list->nodes));
   if (!part) return false;
-  place(batch, part, list->exhaustive ? Choice::every_node : Choice::shortlist);
+  place(batch, part, list->exhaustive ? Choice::every_node : Choice::shortlist, {});
   return std::erase_if(batch,
                        [&](const std::string& key) { return context_.intentions.assumed.contains(key); }) > 0;
 }
 
 void Scheduler::schedule(std::set<std::string> batch) {
-  std::map<std::string, std::string> reasons;
-  try {
-    while (!batch.empty() && try_shortlist(batch, reasons)) {
-    }
-    if (!batch.empty()) reasons.merge(place(batch, std::nullopt, Choice::every_node));
-  } catch (const std::exception& error) {
-    fail(batch, error.what());
+  Refusals refusals;
+  const HeldNodes holds = long_waiters_.holds();
+  if (holds.empty()) {
+    attempt(std::move(batch), {}, refusals);
+    return turn_away(std::move(refusals));
   }
-  if (!reasons.empty()) turn_away(std::move(reasons));
+  struct Tier {
+    std::set<std::string> others;
+    std::set<std::string> jobs;
+  };
+  std::map<std::int32_t, Tier, std::greater<>> tiers;  // by priority
+  for (const std::string& key : batch) {
+    Tier& tier = tiers[pod_of(*context_.store.find(key)).spec->priority];
+    (long_waiters_.must_yield(key) ? tier.jobs : tier.others).insert(key);
+  }
+  for (auto& [priority, tier] : tiers) {
+    attempt(std::move(tier.others), {}, refusals);
+    attempt_around(holds, std::move(tier.jobs), refusals);
+  }
+  turn_away(std::move(refusals));
 }
 
-// One pod that trips the planner must not hold up the others, so the batch is halved until it is alone.
-void Scheduler::fail(const std::set<std::string>& batch, const std::string& error) {
-  if (batch.size() > 1) {
+void Scheduler::attempt_around(const HeldNodes& holds, std::set<std::string> jobs, Refusals& refusals) {
+  const auto refused = [&](std::set<std::string> keys) {
+    std::erase_if(keys, [&](const std::string& key) { return !refusals.reasons.contains(key); });
+    return keys;
+  };
+  attempt(jobs, holds, refusals);
+  for (LongWaiters::Backfill& chance : long_waiters_.backfills(refused(jobs)))
+    attempt(refused(std::move(chance.jobs)), chance.holds, refusals);
+  // A hold is not worth an eviction: a Job that could preempt first tries the held room.
+  jobs = refused(std::move(jobs));
+  std::erase_if(jobs, [&](const std::string& key) { return queues_.is_early(key); });
+  const std::set<std::string> able = preemptor_.could_preempt(jobs, holds);
+  attempt(able, {}, refusals);
+  std::ranges::set_difference(jobs, able, std::inserter(refusals.yielding, refusals.yielding.end()));
+}
+
+void Scheduler::attempt(std::set<std::string> batch, const HeldNodes& holds, Refusals& refusals) {
+  for (const std::string& key : batch) refusals.reasons.erase(key);
+  try {
+    while (!batch.empty() && holds.empty() && try_shortlist(batch, refusals.reasons)) {
+    }
+    if (!batch.empty()) refusals.reasons.merge(place(batch, std::nullopt, Choice::every_node, holds));
+  } catch (const std::exception& error) {
+    if (batch.size() == 1) return fail(*batch.begin(), error.what());
+    // One pod that trips the planner must not hold up the others, so the batch is halved until it is alone.
     const auto middle = std::next(batch.begin(), std::ssize(batch) / 2);
-    schedule({batch.begin(), middle});
-    schedule({middle, batch.end()});
-    return;
+    attempt({batch.begin(), middle}, holds, refusals);
+    attempt({middle, batch.end()}, holds, refusals);
   }
-  const Object& pod = *context_.store.find(*batch.begin());
+}
+
+void Scheduler::fail(const std::string& key, const std::string& error) {
+  const Object& pod = *context_.store.find(key);
   ++context_.stats.internal_errors;
   context_.warn(fmt::format("internal error while scheduling {}: {}", pod_of(pod).key(), error));
   mark_unscheduled(context_, pod, "SchedulerError", "internal error: " + error, "");
   queues_.back_off(pod.key);
 }
 
-void Scheduler::turn_away(std::map<std::string, std::string> reasons) {
+void Scheduler::turn_away(Refusals refusals) {
   // Writes and preemptions keep the pace of the back-off, however often the line moves.
-  std::erase_if(reasons, [&](const auto& entry) {
+  std::erase_if(refusals.reasons, [&](const auto& entry) {
     if (!queues_.is_early(entry.first)) return false;
     queues_.set_unschedulable(entry.first, true);
     return true;
   });
-  std::map<std::string, std::string> nominations = preempt(reasons);
-  std::vector<std::string> ageing;
-  for (const auto& [key, reason] : reasons) {
+  std::set<std::string> preemptors;
+  for (const auto& [key, reason] : refusals.reasons) {
+    if (!refusals.yielding.contains(key)) preemptors.insert(key);
+  }
+  std::map<std::string, std::string> nominations = preemptor_.preempt(std::move(preemptors));
+  for (const auto& [key, reason] : refusals.reasons) {
     // An empty entry overrides a nomination that the pod's status still shows.
     const std::string& node = context_.intentions.nominated[key] = nominations[key];
     const Object& pod = *context_.store.find(key);
     mark_unscheduled(context_, pod, "Unschedulable", reason, node);
-    const bool in_line = last_timed_ >= pod_of(pod).created;
-    queues_.set_unschedulable(key, in_line);
-    if (in_line && node.empty() && !context_.is_replacement(key)) ageing.push_back(key);
-  }
-  if (orders_by_time(context_.options.plan)) long_waiters_.hold_room(ageing);
-}
-
-std::map<std::string, std::string> Scheduler::preempt(const std::map<std::string, std::string>& unplaced) {
-  const std::int32_t lowest = context_.store.lowest_priority();
-  std::set<std::string> candidates;
-  for (const auto& [key, reason] : unplaced) {
-    const auto& pod = std::get<PodObject>(context_.store.find(key)->value);
-    if (pod.pod.spec->priority > lowest && !pod.never_preempts && may_preempt(context_, key))
-      candidates.insert(key);
-  }
-  if (candidates.empty()) return {};
-
-  View view = make_view(context_, [&](const Object& object) { return candidates.contains(object.key); });
-  for (const std::string& key : doomed_) view.snapshot.pods[view.pod(key)].terminating = true;
-  const Snapshot& snapshot = view.snapshot;
-  std::map<std::string, std::string> nominations;
-  std::vector<PodId> preemptors;
-  for (const std::string& key : candidates) {
-    const Pod& pod = snapshot.pods[view.pod(key)];
-    if (awaits_victims(view, pod)) {
-      nominations[key] = pod.nominated_node_name;
-    } else {
-      preemptors.push_back(view.pod(key));
+    // A timed pod that still waits was tried that recently, and must not pass this one while it backs off.
+    queues_.set_unschedulable(key, last_timed_ >= pod_of(pod).created - kLongestWaitForAnEvent);
+    if (node.empty() && !context_.is_replacement(key) && orders_by_time(context_.options.plan)) {
+      long_waiters_.add(key);
+    } else if (long_waiters_.forget(key)) {
+      queues_.wake(Opening::room);
     }
   }
-  stable_sort_by(preemptors, std::greater(), [&](PodId pod) { return snapshot.pods[pod].spec->priority; });
-  // Pods that are only assumed or reserved are not there to delete.
-  const auto may_remove = [&](PodId pod) {
-    return view.objects[pod] != nullptr && !pod_of(*view.objects[pod]).pending();
-  };
-
-  for (const Preemption& preemption :
-       plan_preemptions(snapshot, context_.options.plan, preemptors, may_remove)) {
-    const std::string& node = nominations[view.objects[preemption.pod]->key] =
-        snapshot.nodes[preemption.node].name;
-    for (const PodId id : preemption.victims) {
-      const Object& victim = *view.objects[id];
-      const std::string message =
-          fmt::format("Preempted by pod {} on node {}", snapshot.pods[preemption.pod].key(), node);
-      context_.log(fmt::format("{}: {}", pod_of(victim).key(), message));
-      context_.send(Announce{ref_to(victim), false, "Preempted", message});
-      doomed_.insert(victim.key);
-      context_.send(Preempt{ref_to(victim)}, [this, key = victim.key](const Reply& reply) {
-        if (reply.result == Result::done) {
-          ++context_.stats.preemptions;
-          return;
-        }
-        doomed_.erase(key);
-        queues_.wake(Opening::room);
-      });
-    }
-  }
-  return nominations;
 }
 
 }  // namespace plimsoll

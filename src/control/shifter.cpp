@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "control/loans.h"
 #include "control/scope.h"
 #include "rules/requests.h"
 
@@ -57,9 +58,10 @@ std::map<NodeId, std::vector<Shifter::Measured>> Shifter::measure(const View& vi
     const std::string& uid = object->meta.uid;
     const bool known = memories.insert(memories_.extract(uid)).inserted;
     const auto latency = survey.latencies.find(uid);
-    if (latency == survey.latencies.end()) continue;
+    const bool has_latency = latency != survey.latencies.end();
+    if (!has_latency && !deals_in_loans(context_, *object)) continue;
     Follower follower = as_follower(context_, view, id);
-    if (!follower.left_alone.empty()) {
+    if (has_latency && !follower.left_alone.empty()) {
       complaints.insert(fmt::format("the CPU of {} does not follow its latency target: {}",
                                     view.snapshot.workloads[pod.workload].key(), follower.left_alone));
     }
@@ -67,8 +69,9 @@ std::map<NodeId, std::vector<Shifter::Measured>> Shifter::measure(const View& vi
     // An earlier leader may have resized it a moment ago.
     if (!known && object->meta.notes.contains(kOriginalRequestsNote))
       changed_at_[pod.node_name] = context_.now;
-    follower.share.strain = latency->second / follower.target;
     follower.share.memory = &memories[uid];
+    follower.share.measured = has_latency && follower.target > 0;
+    if (follower.share.measured) follower.share.strain = latency->second / follower.target;
     context_.stats.pods_missing_target += follower.share.strain > 1 ? 1 : 0;
     by_node[pod.node].push_back({object, std::move(follower)});
   }
@@ -81,7 +84,7 @@ std::map<NodeId, std::vector<Shifter::Measured>> Shifter::measure(const View& vi
 }
 
 void Shifter::decide(const Survey& survey) {
-  View view = make_view(context_);
+  View view = make_view(context_, {}, Loans::ignored);
   restrict_to_scope(context_, view, Cooldowns::ignore);
   const std::map<NodeId, std::vector<Measured>> by_node = measure(view, survey);
   std::erase_if(changed_at_, [&](const auto& entry) { return entry.second <= survey.latency_period.from; });
@@ -108,9 +111,11 @@ void Shifter::decide_node(const std::string& node, const std::vector<Measured>& 
                 .container = follower.container,
                 .from = follower.share.cpu,
                 .to = next[position]};
-    shift.reason = fmt::format("shift the CPU of {} from {} to {}: its latency is {:.0f}% of its target",
-                               pod_of(*pod).key(), to_quantity(shift.from), to_quantity(shift.to),
-                               100 * follower.share.strain);
+    const std::string why = follower.share.measured ? fmt::format("its latency is {:.0f}% of its target",
+                                                                  100 * follower.share.strain)
+                                                    : "it has no latency, and a lender misses its target";
+    shift.reason = fmt::format("shift the CPU of {} from {} to {}: {}", pod_of(*pod).key(),
+                               to_quantity(shift.from), to_quantity(shift.to), why);
     if (context_.options.dry_run) {
       context_.log("dry run: would " + shift.reason);
       continue;
@@ -169,7 +174,8 @@ void Shifter::begin(const std::vector<Shift*>& due) {
     keys.insert(shift->pod);
     nodes.insert(shift->node);
   }
-  View view = make_view(context_, neighbourhood_of(context_, pods_by_key(context_.store, keys), nodes));
+  View view = make_view(context_, neighbourhood_of(context_, pods_by_key(context_.store, keys), nodes),
+                        Loans::ignored);
   restrict_to_scope(context_, view, Cooldowns::ignore);
   for (Shift* shift : due) {
     shift->begun = true;

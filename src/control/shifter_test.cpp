@@ -2,7 +2,8 @@
 
 #include "control/cpu_shares.h"
 #include "control/notes.h"
-#include "control/store.h"
+#include "control/shifter.h"
+#include "control/world_test.h"
 #include "sim/cast.h"
 #include "sim/engine/contention.h"
 #include "sim/experiments/experiments.h"
@@ -301,6 +302,78 @@ TEST(Shifter, KeepsItsPodsFromResizePlansAndTheirSizesFromNewReplicas) {
   ASSERT_FALSE(requested.times.empty());
   EXPECT_GT(requested.times.front(), 1h) << "a plan would have resized it at once";
   EXPECT_EQ(std::ranges::count(requested.times, 2h), 0) << "when the new replica comes";
+}
+
+// On a node of two cores, each began with one, and the lender has given the borrower 400m.
+class Loan {
+ public:
+  explicit Loan(const std::function<void(Pod&)>& change_borrower = [](Pod&) {}) {
+    World world;
+    world.add_node("a", 2000);
+    for (const char* app : {"lender", "borrower"}) world.add_deployment(app, 1000, {"a"});
+    for (Object object : world.objects().all()) {
+      if (object.kind == "Pod") {
+        Pod& pod = pod_in(object);
+        const bool lends = pod.name.starts_with("lender");
+        object.meta.notes[kOriginalRequestsNote] = requests_note("plimsoll", requests_of(*pod.spec));
+        edit_spec(pod, [&](PodSpec& spec) { spec.containers.front().requests.cpu = {lends ? 600 : 1400}; });
+        pod.aims = std::make_shared<const Aims>(Aims{.latency_target = 100ms});
+        (lends ? lender : borrower) = object.key;
+        if (!lends) change_borrower(pod);
+      }
+      context.store.put(std::move(object));
+    }
+    context.now = kFirstDecision;
+  }
+
+  // The first resize when only the lender has a latency; zero when there is none.
+  std::int64_t first_resize_at(double latency) {
+    Resizer resizer(context);
+    Shifter shifter(context, resizer);
+    // The first survey is older than this leader.
+    for (int round = 0; round < 2; ++round) {
+      context.now += 10min;
+      const Timestamp now = std::chrono::floor<Seconds>(context.now);
+      shifter.take_up({.latencies = {{context.store.find(lender)->meta.uid, latency}},
+                       .latency_period = {now - 5min, now}},
+                      true);
+      std::ignore = shifter.step();
+    }
+    for (const Command& command : context.take_commands()) {
+      if (const auto* resize = std::get_if<Resize>(&command.what))
+        return resize->containers.front().cpu.value_or(Millicores{}).value;
+    }
+    return 0;
+  }
+  [[nodiscard]] std::int64_t lender_counts_as() const {
+    const View view = make_view(context);
+    return view.snapshot.pods[view.pod(lender)].spec->containers.front().requests.cpu.value;
+  }
+
+  Context context{{.follows_latency = true}};
+  std::string lender;
+  std::string borrower;
+};
+
+TEST(Loans, AreRepaidByABorrowerThatHasNoLatency) {
+  EXPECT_EQ(Loan().first_resize_at(0.2), 1000) << "idle";
+  EXPECT_EQ(Loan([](Pod& pod) { pod.ready = false; }).first_resize_at(0.2), 1000) << "not ready";
+  EXPECT_EQ(Loan([](Pod& pod) { pod.aims = nullptr; }).first_resize_at(0.2), 1000) << "without its target";
+  EXPECT_EQ(Loan().first_resize_at(0.09), 0) << "while the lender meets its target";
+}
+
+TEST(Loans, KeepTheirRoomFromNewPodsOnceTheBorrowerHasGone) {
+  Loan loan;
+  EXPECT_EQ(loan.lender_counts_as(), 600) << "it is not counted twice";
+  Object stranger = *loan.context.store.find(loan.borrower);
+  loan.context.store.erase(loan.borrower);
+  EXPECT_EQ(loan.lender_counts_as(), 1000);
+
+  stranger.meta.notes.clear();
+  edit_spec(pod_in(stranger), [](PodSpec& spec) { spec.containers.front().requests.cpu = {1200}; });
+  loan.context.store.put(stranger);
+  EXPECT_EQ(loan.lender_counts_as(), 800) << "another scheduler's pod does not make the node look overfull";
+  EXPECT_EQ(loan.first_resize_at(0.2), 800) << "and the lender itself grows into what is kept";
 }
 
 TEST(LatencyExperiment, AtLeastHalvesThePodsThatMissOnFullNodes) {

@@ -87,9 +87,9 @@ Timing Timekeeper::timing_of(const Pod& pod) const {
   if (!pod.aims && owners_with_aims_ == 0 && (runs_.empty() || pod.controller.kind != "Job")) return {};
   const auto [controller, above] = owners_of(store_, pod);
   Timing timing = stated_timing(pod, controller, above);
-  if (timing.duration == Seconds{0} && is_a_run(controller)) {
+  if (is_a_run(controller)) {
     const auto runs = runs_.find(cron_job_of(*controller));
-    if (runs != runs_.end()) timing.duration = runs->second.usual();
+    if (runs != runs_.end()) timing.duration = std::max(timing.duration, runs->second.usual());
   }
   return timing;
 }

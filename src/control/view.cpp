@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "control/bystanders.h"
+#include "control/loans.h"
 #include "control/peers.h"
 #include "model/assembler.h"
 #include "model/flows.h"
@@ -32,7 +33,8 @@ class ViewBuilder {
       steered_[reservation.replacement] = reservation.node;
   }
 
-  View build(const std::optional<Neighbourhood>& part = {}) && {
+  View build(const std::optional<Neighbourhood>& part = {}, Loans loans = Loans::charged) && {
+    if (loans == Loans::charged) owed_ = owed_to_lenders(context_, part);
     if (part) {
       add_part(*part);
     } else {
@@ -81,7 +83,8 @@ class ViewBuilder {
   }
 
   [[nodiscard]] bool absorbed(const Object& object) const {
-    if (bystanders_ == nullptr || intentions_.resizing.contains(object.key)) return false;
+    if (bystanders_ == nullptr || intentions_.resizing.contains(object.key) || owed_.contains(object.key))
+      return false;
     const Pod& pod = pod_of(object);
     if (bystanders_->keeps_timed() && (pod.aims || pod.controller.kind == "Job") &&
         context_.timekeeper.is_timed(pod))
@@ -95,6 +98,7 @@ class ViewBuilder {
     if (absorbed(object)) return;
     Pod pod = pod_of(object);
     if (const Requests* requests = entry_for(intentions_.resizing, object.key)) count_resize(pod, *requests);
+    if (const Requests* requests = entry_for(owed_, object.key)) count_resize(pod, *requests);
     if (const Assumption* assumption = pod.pending() ? entry_for(intentions_.assumed, object.key) : nullptr) {
       pod.node_name = assumption->node;
       pod.started = std::chrono::floor<Seconds>(context_.now);
@@ -161,6 +165,7 @@ class ViewBuilder {
   View view_;
   Assembler assembler_;
   std::map<std::string, std::string> steered_;
+  std::map<std::string, Requests> owed_;
   std::map<std::pair<std::string, std::string>, VolumeChoice> choices_;
 };
 
@@ -207,8 +212,8 @@ View make_batch_view(const Context& context, const std::set<std::string>& batch,
   return view;
 }
 
-View make_view(const Context& context, const std::optional<Neighbourhood>& part) {
-  return ViewBuilder(context, [](const Object&) { return false; }, nullptr).build(part);
+View make_view(const Context& context, const std::optional<Neighbourhood>& part, Loans loans) {
+  return ViewBuilder(context, [](const Object&) { return false; }, nullptr).build(part, loans);
 }
 
 void count_resize(Pod& pod, const Requests& requests) {

@@ -16,10 +16,14 @@ struct View {
   [[nodiscard]] NodeId node(const std::string& name) const;
 };
 
-// Of the pods that wait for a node, it holds those that are `to_place`, and those with a node held for them.
+// Whether lenders of CPU count at what they are owed: see loans.h.
+enum class Loans : std::uint8_t { charged, ignored };
+
+// Of the pods that wait for a node, it holds those that are `to_place`, and those that were promised one.
 [[nodiscard]] View make_view(const Context& context, const std::function<bool(const Object&)>& to_place);
 // These two show only `part`, if there is one.
-[[nodiscard]] View make_view(const Context& context, const std::optional<Neighbourhood>& part = {});
+[[nodiscard]] View make_view(const Context& context, const std::optional<Neighbourhood>& part = {},
+                             Loans loans = Loans::charged);
 // Good only for placing these pods: see bystanders.h.
 [[nodiscard]] View make_batch_view(const Context& context, const std::set<std::string>& batch,
                                    const std::optional<Neighbourhood>& part = {});

@@ -67,9 +67,9 @@ class Linker {
     const Timing timing = stated_timing(pod, owner_at(parent), owner_at(workload.owner));
     pod.deadline = timing.deadline;
     pod.duration = timing.duration;
-    if (pod.duration > Seconds{0} || runs_.empty()) return;
+    if (runs_.empty()) return;
     const auto runs = runs_.find(ObjectKey{workload.space, workload.kind, workload.name});
-    if (runs != runs_.end()) pod.duration = runs->second.usual();
+    if (runs != runs_.end()) pod.duration = std::max(pod.duration, runs->second.usual());
   }
 
   static void govern(Workload& workload, const Autoscaler& scaler) {

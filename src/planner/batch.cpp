@@ -5,7 +5,6 @@
 #include "planner/assess.h"
 #include "planner/setting.h"
 #include "policies/baselines/baselines.h"
-#include "search/room_to_come.h"
 #include "verify/verify.h"
 
 namespace plimsoll {
@@ -41,15 +40,6 @@ bool orders_by_time(const PlanOptions& options) { return policy_of(options).choo
 bool counts_missing_requests(const PlanOptions& options) { return !policy_of(options).heeds_lines; }
 
 bool counts_pods(const PlanOptions& options) { return policy_of(options).choose == baselines::swarm; }
-
-std::vector<NodeId> nodes_to_hold(const Snapshot& snapshot, PlanOptions options,
-                                  const std::vector<PodId>& pods, std::size_t most) {
-  options.resize = false;
-  const Demand by_requests;
-  const Setting setting(snapshot, options, by_requests);
-  Placement placement(setting.problem);
-  return soonest_room(placement, pods, most);
-}
 
 std::vector<Action> startable_moves(const Snapshot& snapshot, const Demand& demand, PlanOptions options,
                                     const std::vector<Action>& wanted) {

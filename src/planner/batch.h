@@ -28,10 +28,6 @@ enum class Choice : std::uint8_t { every_node, shortlist };
 // Whether it goes by how many pods each node has, so that none can be added up.
 [[nodiscard]] bool counts_pods(const PlanOptions& options);
 
-// See soonest_room() in search/room_to_come.h.
-[[nodiscard]] std::vector<NodeId> nodes_to_hold(const Snapshot& snapshot, PlanOptions options,
-                                                const std::vector<PodId>& pods, std::size_t most);
-
 // Those of the moves that can start together now. Each workload may have only one. Verified; throws
 // BrokenPlan.
 [[nodiscard]] std::vector<Action> startable_moves(const Snapshot& snapshot, const Demand& demand,

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 namespace plimsoll {
@@ -12,6 +13,8 @@ namespace {
 constexpr double kUsualJobSeconds = 600;
 // People allow a Job a few times what it needs.
 constexpr double kAllowanceOverWork = 4;
+constexpr double kLeastWorkFloor = 60;
+constexpr double kMostWorkFloor = 300;
 
 // A long Job suffers less from the same wait, and takes more from the others when it goes first.
 constexpr int kDurationsOfPatience = 6;
@@ -20,9 +23,17 @@ constexpr Seconds kMostPatience = std::chrono::hours(24);
 
 double seconds_in(Seconds span) { return static_cast<double>(span.count()); }
 
+double work_by_deadline(const Pod& pod) {
+  return seconds_in(pod.deadline - pod.created) / kAllowanceOverWork;
+}
+
 }  // namespace
 
 bool runs_to_an_end(const Pod& pod) {
+  // These restart a pod that ends, whatever its annotations say.
+  constexpr auto kKeepers =
+      std::to_array<std::string_view>({"ReplicaSet", "StatefulSet", "DaemonSet", "ReplicationController"});
+  if (std::ranges::count(kKeepers, pod.controller.kind) > 0) return false;
   return pod.duration > Seconds{0} || pod.controller.kind == "Job" ||
          (pod.controller.kind.empty() && pod.deadline != kNoDeadline);
 }
@@ -30,7 +41,12 @@ bool runs_to_an_end(const Pod& pod) {
 double work_of(const Pod& pod) {
   if (pod.duration > Seconds{0}) return seconds_in(pod.duration);
   if (pod.deadline == kNoDeadline) return kUsualJobSeconds;
-  return std::max(seconds_in(pod.deadline - pod.created) / kAllowanceOverWork, 1.0);
+  return std::max(work_by_deadline(pod), 1.0);
+}
+
+double credible_work_of(const Pod& pod) {
+  const double suggested = pod.deadline == kNoDeadline ? 0 : work_by_deadline(pod);
+  return std::max(work_of(pod), std::clamp(suggested, kLeastWorkFloor, kMostWorkFloor));
 }
 
 double work_left(const Pod& pod, Timestamp now, double pace) {

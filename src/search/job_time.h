@@ -10,7 +10,9 @@ namespace plimsoll {
 [[nodiscard]] bool runs_to_an_end(const Pod& pod);
 // In seconds on a node of speed 1.
 [[nodiscard]] double work_of(const Pod& pod);
-// The same for what is left, when it has run at `pace` since it started. One that overruns is given as long
+// For its place in the queue, so that claiming to take a second does not put it first.
+[[nodiscard]] double credible_work_of(const Pod& pod);
+// The work that is left, when it has run at `pace` since it started. One that overruns is given as long
 // again as it has overrun.
 [[nodiscard]] double work_left(const Pod& pod, Timestamp now, double pace);
 // Seconds until its deadline; infinite when it has none.

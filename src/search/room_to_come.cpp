@@ -5,58 +5,68 @@
 #include "search/job_time.h"
 
 namespace plimsoll {
-namespace {
 
-// Seconds from now, and the pod that ends then; soonest first.
-using Endings = std::vector<std::pair<double, PodId>>;
-
-IdVector<NodeId, Endings> endings_of(const Snapshot& snapshot) {
-  IdVector<NodeId, Endings> endings(snapshot.nodes.size());
+RoomToCome::RoomToCome(Placement& placement)
+    : placement_(placement), held_(placement.cluster().nodes().none()), spared_(held_) {
+  const Snapshot& snapshot = placement.cluster().snapshot();
+  endings_.resize(snapshot.nodes.size());
   for (const PodId id : snapshot.pods.ids()) {
     const Pod& pod = snapshot.pods[id];
     if (pod.node == kNoNode || !(pod.terminating || runs_to_an_end(pod))) continue;
     const double speed = snapshot.nodes[pod.node].speed;
-    endings[pod.node].emplace_back(pod.terminating ? 0 : work_left(pod, snapshot.now, speed) / speed, id);
+    endings_[pod.node].emplace_back(pod.terminating ? 0 : work_left(pod, snapshot.now, speed) / speed, id);
   }
-  for (Endings& on_node : endings) std::ranges::sort(on_node);
-  return endings;
+  for (const NodeId node : snapshot.nodes.ids()) {
+    std::ranges::sort(endings_[node]);
+    std::vector<bool> resources;
+    for (const std::int64_t amount : placement.problem().sizes.allocatable(node))
+      resources.push_back(amount > 0);
+    ++pool_of_.emplace_back(&pools_[resources])->nodes;
+  }
 }
 
-double wait_for_room(Placement& placement, PodId pod, NodeId node, const Endings& endings) {
+bool RoomToCome::could_use(PodId pod, NodeId node) const {
+  return placement_.cluster().allowed(pod).contains(node) &&
+         std::ranges::equal(placement_.layout().size_on(pod, node),
+                            placement_.problem().sizes.allocatable(node), std::less_equal());
+}
+
+double RoomToCome::wait_on(PodId pod, NodeId node) {
+  const Cluster& cluster = placement_.cluster();
+  if (cluster.holds().is_held(pod) || !cluster.nominees(node).empty()) return HUGE_VAL;
   double wait = 0;
-  placement.begin();
-  auto next = endings.begin();
-  for (; !placement.passes_filters(pod, node) && next != endings.end(); ++next) {
-    wait = next->first;
-    placement.lift(next->second);
+  placement_.begin();
+  for (const auto& [ends, job] : endings_[node]) {
+    if (placement_.passes_filters(pod, node)) break;
+    wait = ends;
+    placement_.lift(job);
   }
-  const bool fits = placement.passes_filters(pod, node);
-  placement.rollback();
+  const bool fits = placement_.passes_filters(pod, node);
+  placement_.rollback();
   return fits ? wait : HUGE_VAL;
 }
 
-}  // namespace
-
-std::vector<NodeId> soonest_room(Placement& placement, std::span<const PodId> pods, std::size_t most) {
-  const Cluster& cluster = placement.cluster();
-  IdVector<NodeId, Endings> endings = endings_of(cluster.snapshot());
-  std::vector<NodeId> nodes;
-  for (const PodId pod : pods) {
-    if (most == 0) break;
-    NodeId& best = nodes.emplace_back(kNoNode);
-    if (cluster.holds().is_held(pod)) continue;
-    double least = HUGE_VAL;
-    for (const NodeId node : cluster.allowed(pod).members()) {
-      if (endings[node].empty() || endings[node].front().first >= least || !cluster.nominees(node).empty())
-        continue;
-      const double wait = wait_for_room(placement, pod, node, endings[node]);
-      if (wait < least) std::tie(best, least) = std::pair(node, wait);
-    }
-    if (best == kNoNode) continue;
-    endings[best].clear();
-    --most;
+NodeId RoomToCome::soonest(PodId pod, double longest) {
+  std::vector<NodeId> nodes = placement_.cluster().allowed(pod).members();
+  std::erase_if(nodes, [&](NodeId node) { return !could_use(pod, node); });
+  const auto is_held = [&](NodeId node) { return held_.contains(node); };
+  if (std::cmp_greater_equal(std::ranges::count_if(nodes, is_held), most_held_of(nodes.size())))
+    return kNoNode;
+  NodeId best = kNoNode;
+  for (const NodeId node : nodes) {
+    if (is_held(node) || spared_.contains(node) ||
+        pool_of_[node]->held >= most_held_of(pool_of_[node]->nodes) || endings_[node].empty() ||
+        endings_[node].front().first > longest)
+      continue;
+    const double wait = wait_on(pod, node);
+    if (best == kNoNode ? wait <= longest : wait < longest) std::tie(best, longest) = std::pair(node, wait);
   }
-  return nodes;
+  return best;
+}
+
+void RoomToCome::hold(NodeId node) {
+  held_.insert(node);
+  ++pool_of_[node]->held;
 }
 
 }  // namespace plimsoll

@@ -11,7 +11,7 @@
 namespace plimsoll {
 namespace {
 
-enum class Urgency : std::uint8_t { overdue, service, savable, last_to_end, patient };
+enum class Urgency : std::uint8_t { service, overdue, savable, last_to_end, patient };
 
 class UrgencyJudge {
  public:
@@ -23,7 +23,7 @@ class UrgencyJudge {
     for (const PodId id : pods) {
       const Pod& pod = snapshot_.pods[id];
       ++siblings_[job_of(pod)];
-      if (!is_timed(pod)) continue;
+      if (!is_timed(pod) || !runs_to_an_end(pod)) continue;
       mean_work_ += (work_of(pod) - mean_work_) / ++timed;
       backlog_ += work_of(pod) * size_of(id);
     }
@@ -37,16 +37,16 @@ class UrgencyJudge {
 
   [[nodiscard]] std::pair<Urgency, double> rank(PodId id) const {
     const Pod& pod = snapshot_.pods[id];
-    if (const Timestamp overdue = overdue_at(pod.created, pod.duration); overdue <= snapshot_.now)
-      return {Urgency::overdue, static_cast<double>((overdue - snapshot_.now).count())};
-    if (!is_timed(pod)) {
-      const bool serves = !runs_to_an_end(pod) && !pod.controller.kind.empty();
-      return serves ? std::pair(Urgency::service, 0.0) : std::pair(Urgency::patient, HUGE_VAL);
-    }
+    const auto patience =
+        static_cast<double>((overdue_at(pod.created, pod.duration) - snapshot_.now).count());
+    if (!runs_to_an_end(pod) && !pod.controller.kind.empty())
+      return {Urgency::service, std::min(patience, 0.0)};
+    if (patience <= 0) return {Urgency::overdue, patience};
+    if (!is_timed(pod)) return {Urgency::patient, HUGE_VAL};
     const double speed = speed_in_reach(id);
     // A Job is done only when all of its pods are.
     const double pods = pod.controller.kind == "Job" ? siblings_.at(job_of(pod)) : 1;
-    const double work = std::log(work_of(pod) * size_of(id) * pods);
+    const double work = std::log(credible_work_of(pod) * size_of(id) * pods);
     const double slack = time_left(pod, snapshot_.now) - work_of(pod) / speed;
     // A guess at its duration lowers its rank once that no longer fits, but never gives it up.
     const bool in_time = pod.duration > Seconds{0} ? slack >= 0 : pod.deadline > snapshot_.now;

@@ -1,5 +1,5 @@
 // The order in which the default policy serves pending pods, once any of them has a deadline or a duration.
-// Within a priority come overdue pods, then services, then Jobs that can still meet their deadlines, and
+// Within a priority come services, then overdue pods, then Jobs that can still meet their deadlines, and
 // then the rest: least work first, but for any so long that they would end after the whole queue.
 //
 // Earliest deadline first would spend an overloaded cluster on the Jobs least likely to make it. So those
