@@ -13,6 +13,12 @@ struct LatencyAims {
   std::optional<Millicores> most_cpu;
 };
 
+// A metric's name goes into a query, so it can only ever be a name.
+[[nodiscard]] inline bool is_metric_name(std::string_view text) {
+  constexpr std::string_view kLetters = "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_:";
+  return !text.empty() && text.front() > '9' && text.find_first_not_of(kLetters) == std::string_view::npos;
+}
+
 // Either may be null.
 [[nodiscard]] inline LatencyAims latency_aims(const Pod* pod, const Owner* owner) {
   LatencyAims result;

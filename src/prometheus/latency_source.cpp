@@ -1,11 +1,11 @@
 #include "prometheus/latency_source.h"
 
-#include <absl/strings/ascii.h>
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "model/latency_aims.h"
+#include "model/ordering.h"
 #include "prometheus/server.h"
 
 namespace plimsoll {
@@ -16,6 +16,7 @@ constexpr double kQuantile = 0.95;
 constexpr int kFewestRequests = 20;
 // Anyone who can annotate a pod can name a histogram, and each costs two queries.
 constexpr std::size_t kMostNamedHistograms = 100;
+// Of those, since each may wait for its time-out.
 constexpr int kMostFailures = 3;
 
 struct Histogram {
@@ -40,11 +41,6 @@ constexpr std::array kPodLabels{PodLabels{"namespace", "pod", R"(k8s_pod_name=""
                                 PodLabels{"k8s_namespace_name", "k8s_pod_name", ""}};
 
 using Sought = std::map<std::pair<std::string, std::string>, PodId>;  // by namespace and name
-
-bool is_metric_name(std::string_view text) {
-  return std::ranges::all_of(
-      text, [](char letter) { return absl::ascii_isalnum(letter) || letter == '_' || letter == ':'; });
-}
 
 double seconds_per_unit(std::string_view name) {
   if (name.ends_with("_milliseconds") || name.ends_with("_ms")) return 1e-3;
@@ -78,44 +74,98 @@ class Inquiry {
     result_ = {.from = last - prometheus::Steps(1), .until = last};
   }
 
-  // Takes the pods that it finds out of `pods`.
-  void look_in(const Histogram& histogram, Sought& pods) {
-    for (const PodLabels& labels : kPodLabels) {
-      if (pods.empty() || failures_ >= kMostFailures) return;
-      const auto take = [&](const prometheus::LabelledSeries& series) {
-        if (const auto pod = pods.extract({series.name(labels.space), series.name(labels.pod)}))
-          result_.latencies.push_back(
-              {pod.mapped(), seconds_per_unit(histogram.name) * series.points.back().value});
-      };
-      try {
-        server_.ask({query_for(histogram, labels, pods, selector_)}, scope_, take);
-      } catch (const prometheus::Unavailable& problem) {
-        ++failures_;
-        warn(fmt::format("no {} from {}: {}", histogram.name, server_.name(), problem.what()));
-        return;
-      }
-    }
+  // Takes the pods that it finds out of `pods`. False when a query failed: the rest may then be in this
+  // histogram after all, so no other may speak for them.
+  bool look_in(const Histogram& histogram, Sought& pods) {
+    return std::ranges::all_of(
+        kPodLabels, [&](const PodLabels& labels) { return pods.empty() || ask(histogram, labels, pods); });
   }
 
   void warn(std::string message) { result_.warnings.push_back(std::move(message)); }
+  FetchedLatency finish() && { return std::move(result_); }
 
-  FetchedLatency finish() && {
+ private:
+  bool ask(const Histogram& histogram, const PodLabels& labels, Sought& pods) {
+    std::map<Sought::key_type, double> found;
+    const auto take = [&](const prometheus::LabelledSeries& series) {
+      const Sought::key_type pod{series.name(labels.space), series.name(labels.pod)};
+      if (pods.contains(pod)) found.emplace(pod, series.points.back().value);
+    };
+    const std::size_t warned = result_.warnings.size();
+    try {
+      server_.ask({query_for(histogram, labels, pods, selector_)}, scope_, take);
+    } catch (const prometheus::Unavailable& problem) {
+      warn(fmt::format("no {} from {}: {}", histogram.name, server_.name(), problem.what()));
+    }
     // A quantile of some of the buckets is not a little off, but meaningless.
     for (const std::string& warning : server_.take_warnings()) {
       if (warning.starts_with("PromQL ")) continue;  // a remark on the query, and not a sign of missing data
-      result_.latencies.clear();
-      warn(fmt::format("{} warns, so its latency is not used: {}", server_.name(), warning));
+      warn(fmt::format("{} warns, so its {} is not used: {}", server_.name(), histogram.name, warning));
     }
-    return std::move(result_);
+    if (result_.warnings.size() > warned) return false;
+    for (const auto& [pod, value] : found)
+      result_.latencies.push_back({pods.extract(pod).mapped(), seconds_per_unit(histogram.name) * value});
+    return true;
   }
 
- private:
   prometheus::Server& server_;
   const std::string& selector_;
   prometheus::Scope scope_;
   FetchedLatency result_;
-  int failures_ = 0;
 };
+
+using Metrics = std::map<std::string_view, Sought>;
+using Failures = std::map<std::string, std::size_t>;
+
+struct Turn {
+  std::string space;
+  std::string_view metric;
+  std::tuple<std::size_t, std::size_t, std::size_t> place;
+};
+
+// Namespaces take turns, a name each, from a start that moves on with every fetch. Those whose query failed
+// come after all the others, and the latest failure last.
+std::vector<Turn> turns_for(const Metrics& metrics, const Failures& failures, std::size_t fetch) {
+  std::map<std::string, std::set<std::string_view>> by_space;
+  for (const auto& [metric, pods] : metrics) {
+    if (!is_metric_name(metric)) continue;
+    for (const auto& [key, id] : pods) by_space[key.first].insert(metric);
+  }
+  std::vector<Turn> turns;
+  std::size_t seat = fetch * kMostNamedHistograms;
+  for (const auto& [space, names] : by_space) {
+    const std::size_t failed = failures.contains(space) ? failures.at(space) : 0;
+    std::size_t round = 0;
+    for (const std::string_view name : names)
+      turns.push_back({space, name, {failed, round++, seat % by_space.size()}});
+    ++seat;
+  }
+  stable_sort_by(turns, std::less(), &Turn::place);
+  return turns;
+}
+
+// Returns the failures to remember.
+Failures look_in_named(Inquiry& inquiry, Metrics& metrics, const Failures& before, std::size_t fetch) {
+  Failures failures;
+  std::set<std::string_view> asked;
+  int failed = 0;
+  bool too_many = false;
+  for (const Turn& turn : turns_for(metrics, before, fetch)) {
+    if (asked.contains(turn.metric) || failures.contains(turn.space)) continue;
+    too_many |= asked.size() == kMostNamedHistograms;
+    if (too_many || failed == kMostFailures) {
+      if (before.contains(turn.space)) failures.insert(*before.find(turn.space));
+      continue;
+    }
+    asked.insert(turn.metric);
+    if (inquiry.look_in(named(turn.metric), metrics.at(turn.metric))) continue;
+    failures[turn.space] = fetch;
+    ++failed;
+  }
+  if (too_many)
+    inquiry.warn(fmt::format("only {} of the histograms that pods name are read", kMostNamedHistograms));
+  return failures;
+}
 
 }  // namespace latency
 }  // namespace
@@ -128,7 +178,7 @@ PrometheusLatency::~PrometheusLatency() = default;
 
 FetchedLatency PrometheusLatency::fetch(const Snapshot& snapshot, Timestamp now,
                                         const std::stop_token& stop) {
-  std::map<std::string_view, latency::Sought> by_metric;
+  latency::Metrics by_metric;
   for (const PodId id : snapshot.pods.ids()) {
     const Pod& pod = snapshot.pods[id];
     const LatencyAims aims = latency_aims(snapshot, pod);
@@ -138,20 +188,15 @@ FetchedLatency PrometheusLatency::fetch(const Snapshot& snapshot, Timestamp now,
   }
 
   latency::Inquiry inquiry(*server_, selector_, now, stop);
-  std::size_t named = 0;
+  for (const latency::Histogram& usual : latency::kUsualHistograms) {
+    if (!inquiry.look_in(usual, by_metric[""])) break;
+  }
+  failures_ = latency::look_in_named(inquiry, by_metric, failures_, ++fetches_);
   std::set<std::string> unmeasured;
-  for (auto& [metric, pods] : by_metric) {
-    if (metric.empty()) {
-      for (const latency::Histogram& usual : latency::kUsualHistograms) inquiry.look_in(usual, pods);
-    } else if (latency::is_metric_name(metric) && ++named <= latency::kMostNamedHistograms) {
-      inquiry.look_in(latency::named(metric), pods);
-    }
+  for (const auto& [metric, pods] : by_metric) {
     for (const auto& [key, id] : pods)
       unmeasured.insert(snapshot.workloads[snapshot.pods[id].workload].key());
   }
-  if (named > latency::kMostNamedHistograms)
-    inquiry.warn(
-        fmt::format("only {} of the histograms that pods name are read", latency::kMostNamedHistograms));
   if (!unmeasured.empty()) {
     inquiry.warn(
         fmt::format("pods of {}{} have no recent latency, so their CPU stays as it is", *unmeasured.begin(),

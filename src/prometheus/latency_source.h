@@ -35,6 +35,8 @@ class PrometheusLatency {
  private:
   std::string selector_;  // with a comma before it, unless it is empty
   std::unique_ptr<prometheus::Server> server_;
+  std::size_t fetches_ = 0;
+  std::map<std::string, std::size_t> failures_;  // the fetch in which each namespace's query last failed
 };
 
 }  // namespace plimsoll

@@ -4,6 +4,7 @@
 #include <gmock/gmock.h>
 #include <httplib.h>
 
+#include "prometheus/latency_source.h"
 #include "prometheus/sample_store.h"
 #include "testing/cluster_builder.h"
 
@@ -17,12 +18,17 @@ using ::testing::HasSubstr;
 constexpr Timestamp kMonday{1'767'571'200s};
 constexpr StepTime kMondayStep = std::chrono::floor<Steps>(kMonday);
 
-// Pod web-0 uses one core and 1 GiB at every step up to `data_until`.
+// Pod web-0 uses one core and 1 GiB at every step up to `data_until`, and is in every histogram. A query
+// fails if it holds the word "broken", and warns if it holds "partial".
 class SteadyServer {
  public:
   SteadyServer() {
     server_.Post("/api/v1/query_range", [this](const httplib::Request& request, httplib::Response& response) {
       response.set_content(answer(request), "application/json");
+      const std::string query = request.get_param_value("query");
+      if (query.find("broken") != std::string::npos ||
+          (istio_fails && query.find("istio") != std::string::npos))
+        response.status = 400;
     });
     url = fmt::format("http://127.0.0.1:{}", server_.bind_to_any_port("127.0.0.1"));
     server_.set_keep_alive_max_count(1);
@@ -34,12 +40,14 @@ class SteadyServer {
   std::string url;
   std::atomic<Timestamp> data_until{Timestamp::max()};
   std::atomic<std::size_t> cpu_steps_asked = 0;
+  std::atomic<bool> istio_fails = false;
 
  private:
   std::string answer(const httplib::Request& request) {
     const std::string query = request.get_param_value("query");
     const bool is_cpu = query.find("cpu") != std::string::npos;
-    const bool is_usage = is_cpu || query.find("memory") != std::string::npos;
+    const bool is_usage =
+        is_cpu || query.find("memory") != std::string::npos || query.starts_with("histogram");
     const std::int64_t end = std::stoll(request.get_param_value("end"));
     std::vector<std::string> points;
     for (std::int64_t time = std::stoll(request.get_param_value("start")); is_usage && time <= end;
@@ -48,8 +56,9 @@ class SteadyServer {
       if (Timestamp(Seconds(time)) > data_until.load()) continue;
       points.push_back(fmt::format(R"([{},"{}"])", time, is_cpu ? 1 : kGibibyte));
     }
-    return fmt::format(R"({{"status":"success","data":{{"result":[{{"values":[{}],
+    return fmt::format(R"({{"status":"success","warnings":[{}],"data":{{"result":[{{"values":[{}],
         "metric":{{"namespace":"shop","pod":"web-0","container":"app"}}}}]}}}})",
+                       query.find("partial") != std::string::npos ? R"("a store is down")" : "",
                        fmt::join(points, ","));
   }
 
@@ -97,6 +106,49 @@ TEST_F(UsageSource, StopsWhenAsked) {
   const std::stop_source stop;
   stop.request_stop();
   EXPECT_THAT(source_.fetch(snapshot_, kMonday, stop.get_token()).failure, HasSubstr("stopping"));
+}
+
+class LatencySource : public ::testing::Test {
+ protected:
+  void add(const std::string& space, const std::string& app, const std::string& metric) {
+    Pod& pod = cluster_.pod(app, 1, 1, "a").pod;
+    pod.space = space;
+    pod.aims = std::make_shared<const Aims>(Aims{.latency_target = 1s, .latency_metric = metric});
+  }
+  bool measures_web() { return source_.fetch(cluster_.build(), kMonday).latencies.size() == 1; }
+
+  SteadyServer server_;
+  ClusterBuilder cluster_;
+  PrometheusLatency source_{{.url = server_.url}};
+};
+
+TEST_F(LatencySource, LetsNoOtherHistogramSpeakForOneThatFailed) {
+  add("shop", "web", "");
+  EXPECT_TRUE(measures_web());
+  server_.istio_fails = true;
+  EXPECT_FALSE(measures_web());
+}
+
+TEST_F(LatencySource, DropsAnAnswerThatWarns) {
+  add("shop", "web", "partial");
+  EXPECT_FALSE(measures_web());
+}
+
+TEST_F(LatencySource, ReadsOneNamespaceWhateverAnotherNames) {
+  add("shop", "web", "z");
+  for (int number = 0; number < 101; ++number)
+    add("many", fmt::format("app{}", number), fmt::format("m{}", number));
+  for (const char* name : {"broken1", "broken2", "broken3"}) add("failing", name, name);
+  add("warning", "partial", "partial");
+  EXPECT_TRUE(measures_web());
+}
+
+TEST_F(LatencySource, AsksLastForTheNamespacesThatFailed) {
+  add("shop", "web", "z");
+  for (const char* name : {"broken1", "broken2", "broken3"}) add(name, name, name);
+  EXPECT_FALSE(measures_web()) << "three failures end a fetch";
+  EXPECT_TRUE(measures_web());
+  EXPECT_TRUE(measures_web());
 }
 
 TEST(SampleStore, HoldsNoMoreAsPodsComeAndGo) {

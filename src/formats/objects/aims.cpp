@@ -10,6 +10,7 @@
 #include "formats/duration.h"
 #include "formats/quantity.h"
 #include "formats/shown.h"
+#include "model/latency_aims.h"
 
 namespace plimsoll {
 namespace {
@@ -62,12 +63,8 @@ bool take_latency_target(const std::string& text, Aims& aims) {
   return take_length(text, std::chrono::hours(1), aims.latency_target);
 }
 
-// It goes into a query, so it can only ever be a name.
 bool take_latency_metric(const std::string& text, Aims& aims) {
-  const auto allowed = [](char letter) {
-    return absl::ascii_isalnum(letter) || letter == '_' || letter == ':';
-  };
-  if (text.empty() || absl::ascii_isdigit(text.front()) || !std::ranges::all_of(text, allowed)) return false;
+  if (!is_metric_name(text)) return false;
   aims.latency_metric = text;
   return true;
 }
