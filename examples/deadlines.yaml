@@ -21,6 +21,7 @@ workloads:
   - name: search
     replicas: 4
     requests: {cpu: 1, memory: 2Gi}
+    usage: {cpu: 0.5, memory: 1Gi}  # a pod that used all of its request would be slow on any full node
     latency: 40ms
     latencyTarget: 100ms
 

@@ -1,5 +1,6 @@
 #include "sim/engine/job_measures.h"
 
+#include "model/timing.h"
 #include "sim/engine/figures.h"
 
 namespace plimsoll {
@@ -11,17 +12,14 @@ struct JobFate {
   bool abandoned = false;
 };
 
-// From the start of the run. As in a snapshot, the pods' aims win over their owners'.
+// From the start of the run.
 std::optional<Seconds> due_time(const App& job, Timestamp start) {
-  std::optional<Seconds> due;
-  const auto take = [&](const std::shared_ptr<const Aims>& aims) {
-    if (!aims) return;
-    if (aims->due_after) due = job.arrives + *aims->due_after;
-    if (aims->due_at) due = *aims->due_at - start;
-  };
-  for (const Owner& owner : job.owners) take(owner.aims);
-  if (!job.pods.empty()) take(job.pods.front().aims);
-  return due;
+  Pod pod = job.pods.empty() ? Pod{} : job.pods.front();
+  Owner controller = job.owners.empty() ? Owner{} : job.owners.back();
+  pod.created = controller.created = start + job.arrives;
+  const Timestamp due =
+      stated_timing(pod, &controller, job.owners.size() > 1 ? &job.owners.front() : nullptr).deadline;
+  return due == kNoDeadline ? std::nullopt : std::optional(due - start);
 }
 
 JobFate fate_of(const Stage& stage, AppId id, Duration last_completion) {
