@@ -80,7 +80,8 @@ void Cluster::compile_reach() {
   reach_.resize(kinds().size());
   for (const KindId kind : kinds().ids()) {
     const auto arrives = [&](PodId pod) {
-      return is_free(pod) || (occasion_ == Occasion::loss && !roster_.belongs_to_node(pod));
+      return is_free(pod) ||
+             (occasion_ == Occasion::loss && !roster_.belongs_to_node(pod) && mounts_.problem(kind).empty());
     };
     if (std::ranges::none_of(kinds()[kind].pods, arrives)) continue;
     const PodSpec& spec = kinds()[kind].spec();
