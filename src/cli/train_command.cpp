@@ -45,7 +45,7 @@ class TrainCommand {
     options_.progress = [&](std::size_t done) {
       console.progress(fmt::format("training: {} of {} episodes done", done, options_.episodes));
     };
-    const Training training = train_policy(study.cases, player, options_);
+    const TrainedPolicy training = train_policy(study.cases, player, options_);
     if (training.decisions < kFewestDecisions) {
       throw InputError("plimsoll train", "",
                        fmt::format("the network chose a node only {}, and learning takes {}",

@@ -16,8 +16,8 @@ std::shared_ptr<aco::QModel> untrained_model(Seed seed) {
   return std::make_shared<aco::QModel>(Seed{random_for(seed, "weights").next()});
 }
 
-Training train_policy(const std::vector<Case>& cases, const ControlOptions& player,
-                      const TrainingOptions& options) {
+TrainedPolicy train_policy(const std::vector<Case>& cases, const ControlOptions& player,
+                           const TrainingOptions& options) {
   const auto given = std::dynamic_pointer_cast<aco::QModel>(player.plan.policy_model);
   Random random = random_for(options.seed, "episodes");
   const auto trainee =

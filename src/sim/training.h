@@ -13,7 +13,7 @@ struct TrainingOptions {
   std::function<void(std::size_t done)> progress;  // may be empty
 };
 
-struct Training {
+struct TrainedPolicy {
   std::shared_ptr<aco::QModel> model;
   std::size_t decisions = 0;  // that it learnt from
 };
@@ -22,7 +22,7 @@ struct Training {
 [[nodiscard]] std::shared_ptr<aco::QModel> untrained_model(Seed seed);
 
 // It starts from the model in `player`, if there is one. Equal arguments give equal weights.
-[[nodiscard]] Training train_policy(const std::vector<Case>& cases, const ControlOptions& player,
-                                    const TrainingOptions& options);
+[[nodiscard]] TrainedPolicy train_policy(const std::vector<Case>& cases, const ControlOptions& player,
+                                         const TrainingOptions& options);
 
 }  // namespace plimsoll

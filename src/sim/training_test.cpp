@@ -49,7 +49,7 @@ float lead_of_the_fast_node(const PolicyModel& model) {
 }
 
 TEST(Training, LearnsInTheSimulatorThatAFastNodePays) {
-  const Training training = train_policy({{.script = lone_jobs}}, player(), {.episodes = 5});
+  const TrainedPolicy training = train_policy({{.script = lone_jobs}}, player(), {.episodes = 5});
   // A random choice of the tainted node would be refused, and made again.
   EXPECT_EQ(training.decisions, 5 * kJobs);
   EXPECT_LT(lead_of_the_fast_node(*untrained_model(Seed{1})), 0.2);

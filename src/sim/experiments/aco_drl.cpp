@@ -168,7 +168,7 @@ Contender variant(const std::string& name, std::function<std::shared_ptr<PolicyM
 
 // What `plimsoll train --experiment aco-drl` saves.
 std::shared_ptr<PolicyModel> trained_model() {
-  static const Training kTraining = train_policy(cases(), playing(aco::kName).options, {});
+  static const TrainedPolicy kTraining = train_policy(cases(), playing(aco::kName).options, {});
   return kTraining.model;
 }
 
