@@ -22,6 +22,9 @@ struct Detail {
   std::size_t lines_in_a_row;
 };
 
+// For the answer that comes before the plan.
+constexpr std::size_t kWhatIfLines = 12;
+
 // The first that fits is used. A whole remedy is worth more than one more blocker.
 constexpr std::array<Detail, 9> kDetails{
     {{6, 3}, {5, 3}, {4, 3}, {3, 3}, {2, 3}, {2, 2}, {1, 2}, {2, 1}, {1, 1}}};
@@ -266,7 +269,7 @@ std::string plan_table(const Report& report) {
   Page page;
   for (const Detail& detail : kDetails) {
     page = lay_out_plan(report, missing, detail);
-    if (page.lines() <= kScreenLines) break;
+    if (page.lines() <= kScreenLines + (report.what_if == nullptr ? 0 : kWhatIfLines)) break;
   }
   return page.text();
 }

@@ -72,8 +72,8 @@ std::string verdict_of(const Report& report, const WhatIfAnswer& answer) {
   if (answer.deployed > 0) parts.push_back(counted(answer.deployed, "new pod"));
   if (answer.daemons > 0) parts.push_back(counted(answer.daemons, "DaemonSet pod") + " on new nodes");
   if (!answer.unplaced.empty())
-    return fmt::format("NOT everything fits: no place for {} of {}.", number(answer.unplaced.size()),
-                       fmt::join(parts, ", "));
+    return fmt::format("NOT everything fits: no place for {}, out of {}.",
+                       counted(answer.unplaced.size(), "pod"), fmt::join(parts, " and "));
   const std::size_t over = report.assessment.usage.nodes_over_line_after;
   return fmt::format(
       "Everything fits{}: {}.{}", answer.needs_room_made ? ", once the plan has made room" : "",
@@ -105,9 +105,8 @@ std::string cost_of(const Report& report, const WhatIfFindings& findings, const 
   std::string text =
       fmt::format("The plan needs {}{}.", counted(after.nodes, "node"), monthly(after.hourly_price));
   if (const std::size_t added = findings.added_nodes.size(); added > 0) {
-    text +=
-        fmt::format(" It keeps {} of the {} added{}{}.", number(added - answer.added_nodes_freed),
-                    number(added), monthly(answer.added_hourly_price), report.has_prices() ? " for all" : "");
+    text += fmt::format(" Of the {} added{}, it keeps {}.", number(added), monthly(answer.added_hourly_price),
+                        number(added - answer.added_nodes_freed));
   }
   return report.has_prices() ? text : text + " For money, add --prices FILE.";
 }
