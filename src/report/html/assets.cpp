@@ -1,9 +1,7 @@
 #include "report/html/assets.h"
 
 // Defines `name` as the text of the files, one after another.
-#define PLIMSOLL_EMBED(name, files)                                       \
-  asm(".pushsection .rodata\n" #name ":\n" files ".byte 0\n.popsection"); \
-  extern "C" const char name[]
+#define PLIMSOLL_EMBED(name, files) asm(".pushsection .rodata\n" #name ":\n" files ".byte 0\n.popsection")
 #define PLIMSOLL_FILE(path) ".incbin \"" path "\"\n"
 #define PLIMSOLL_OWN(file) PLIMSOLL_FILE(PLIMSOLL_HTML_FOLDER "/" file)
 
@@ -21,6 +19,9 @@ PLIMSOLL_EMBED(plimsoll_html_script,
                PLIMSOLL_OWN("forecast.js")
                PLIMSOLL_OWN("main.js"));
 // clang-format on
+
+extern "C" const char plimsoll_html_frame[], plimsoll_html_style[], plimsoll_html_chart_library[],
+    plimsoll_html_script[];
 
 namespace plimsoll {
 

@@ -74,6 +74,11 @@ class LineChart {
 const pointsOf = (values, start, step, scale = 1) =>
   values.map((value, at) => ({ x: start + at * step, y: value === null ? null : value * scale }));
 
+function elapsed(seconds) {
+  const [size, unit] = [[86400, "d"], [3600, "h"], [60, "min"], [1, "s"]].find(([size]) => seconds >= 2 * size) ?? [1, "s"];
+  return seconds === 0 ? "0" : `${tenths(seconds / size)} ${unit}`;
+}
+
 // A distance between ticks that a clock would use, for about five of them.
 function clockStep(seconds) {
   const steps = [1, 10, 60, 300, 900, 1800, 3600, 7200, 10800, 21600, 43200, 86400, 172800, 604800];

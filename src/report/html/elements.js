@@ -43,7 +43,7 @@ const METRICS = [
   {
     key: "memory",
     title: "Memory",
-    spell: (bytes) => (bytes < GIBIBYTE ? `${whole(bytes / MEBIBYTE)}Mi` : `${hundredths(bytes / GIBIBYTE)}Gi`),
+    spell: (bytes) => (bytes < GIBIBYTE ? `${Math.round(bytes / MEBIBYTE)}Mi` : `${hundredths(bytes / GIBIBYTE)}Gi`),
   },
 ];
 
@@ -77,7 +77,7 @@ function section(name, title, lead, ...children) {
 }
 
 function opening(kind, details, title, isSynthetic) {
-  document.title = `plimsoll: ${title.replaceAll(" -> ", " → ")}`;
+  document.title = `plimsoll ${kind.toLowerCase()}: ${title.replaceAll(" -> ", " → ")}`;
   const badge = isSynthetic && element("strong.badge", "Synthetic data");
   const heading = isSynthetic ? title.replace(/^Synthetic demo: | \(synthetic data\)/, "") : title;
   return [element("p.kicker", badge, [kind, ...details].join(" · ")), element("h1", sentence(heading))];
@@ -99,6 +99,21 @@ function definitions(rows, labelToWarnOf) {
   return rows.length > 0 && element("dl", rows.map(entry));
 }
 
+// The terminal indents a command that the reader should run.
+function notice(texts, rows = []) {
+  const line = (text) => (text.startsWith("  ") ? element("pre", text.trim()) : element("p", sentence(text)));
+  return texts.length > 0 && element("div.notice", { role: "note" }, texts.map(line), definitions(rows));
+}
+
+function betweenBlanks(parts) {
+  const blocks = [[]];
+  for (const part of parts) {
+    if (part.kind === "blank") blocks.push([]);
+    else blocks.at(-1).push(part);
+  }
+  return blocks;
+}
+
 const paragraphs = (parts) => parts.filter((part) => part.kind === "paragraph").map((part) => part.text);
-const closingWords = (parts) => paragraphs(parts.slice(parts.findLastIndex((part) => part.kind === "blank")));
+const closingWords = (parts) => paragraphs(betweenBlanks(parts).at(-1));
 const footer = (texts) => element("footer", texts.map((text) => element("p", sentence(text))));

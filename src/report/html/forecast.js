@@ -2,6 +2,7 @@
 
 // CPU arrives in millicores, and memory in kibibytes.
 const FORECAST_SCALE = { cpu: 1, memory: 1024 };
+const dayAndMonth = new Intl.DateTimeFormat("en-GB", { day: "numeric", month: "short", timeZone: "UTC" }).format;
 
 function bandPlot({ past, median, high }, { key, spell }, { start, secondsAPoint }) {
   const points = (values, from) => pointsOf(values, from, secondsAPoint, FORECAST_SCALE[key]);
@@ -15,7 +16,7 @@ function bandPlot({ past, median, high }, { key, spell }, { start, secondsAPoint
       { label: "95th percentile", points: points(high, start), colour: "cpu", width: 0.5, fill: "-1" },
       { label: "Usage", points: points(past, start - secondsAPoint * past.length), colour: "muted", width: 1.25 },
     ],
-    x: { step, spell: (time) => (time % 86400 ? utc(time).slice(11) : utc(time).slice(5, 10)), spellInFull: utc },
+    x: { step, spell: (time) => (time % 86400 ? utc(time).slice(11) : dayAndMonth(1000 * time)), spellInFull: utc },
     y: { spell, step: key === "memory" && top > 0 ? 2 ** Math.ceil(Math.log2(top / 5)) : undefined },
   };
 }
@@ -48,7 +49,7 @@ function forecastView(data) {
     ];
   };
   const columns = [{ title: "Pod", kind: "name", value: (pod) => pod.name }, ...METRICS.flatMap(figures)];
-  const keys = legend(["stroke", "Usage (times in UTC)"], ["stroke cpu", "Median forecast"], ["band", "Up to the 95th percentile"]);
+  const keys = legend(["stroke", `Usage, highest in each ${elapsed(data.secondsAPoint)} (UTC)`], ["stroke cpu", "Median forecast"], ["band", "Up to the 95th percentile"]);
   const rest = "The others use less CPU; -o csv gives every step of every pod.";
   return [
     opening("Forecast", [`from ${utc(data.start)} UTC`], title),
@@ -61,9 +62,9 @@ function rankingView({ parts }) {
   const [title, lead] = titleAndLead(parts);
   const rankings = parts.filter((part) => part.kind === "columns").map((part) => part.cells);
   const score = (text) => parseFloat(text) || 0;
-  const winner = ([titles, best], at) => {
+  const winner = ([titles, best, second], at) => {
     const meaning = `has the least MAE: ${best[1]} ${titles[0].split(", ")[1]}`;
-    return best[1] !== "-" && verdict("good", METRICS[at].title, best[0], meaning);
+    return second && best[1] !== "-" && verdict("good", METRICS[at].title, best[0], meaning);
   };
   const ranking = ([titles, ...rows], at) => {
     const worst = highest(rows.map((row) => score(row[1])));

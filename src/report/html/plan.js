@@ -13,7 +13,7 @@ function savings({ footprint: { before, after }, traffic, energy }, hoursInAMont
   const crossing = (key, area) => less(traffic?.before[key], traffic?.after[key], () => `less traffic between ${area}`);
   return [
     less(before.hourlyPrice, after.hourlyPrice, (saved) => `lower cost: ${money(saved * hoursInAMonth)} a month`),
-    fewer > 0 && [counted(fewer, "node"), `fewer, which is ${percent(fewer / before.nodes)} of them`],
+    fewer > 0 && [percent(fewer / before.nodes), `fewer nodes: ${whole(fewer)} of ${whole(before.nodes)}`],
     crossing("crossZoneBytesPerSecond", "zones") || crossing("crossNodeBytesPerSecond", "nodes"),
     less(energy?.before.watts, energy?.after.watts, () => `less power, ${energy.basis}`),
   ].filter(Boolean);
@@ -24,12 +24,12 @@ function savingCard({ findings, hoursInAMonth }, [titles, ...rows]) {
   const count = (row) => Number(row[1].replaceAll(",", ""));
   const most = highest(rows.map(count));
   const line = (row, at) => [
-    [row[0], element("small", row.at(-1).replaceAll("-", "−"))],
-    element("span.beside", bar(count(row) / most, at === rows.length - 1 ? "good" : ""), row[1]),
-    ...row.slice(2, -1),
+    [row[0], rows.length > 2 && element("small", row.at(-1).replaceAll("-", "−"))],
+    element("span.beside", bar(count(row) / most, saving && at === rows.length - 1 ? "good" : ""), row[1]),
+    ...row.slice(2, -1).map((cell) => cell.replace(/\/ */, "/ ")),
   ];
   const table = plainTable(titles.slice(0, -1).map((title) => title.replace("/", " / ")), rows.map(line));
-  const [figure, meaning] = saving ?? ["None", "in nodes or in cost"];
+  const [figure, meaning] = saving ?? ["None", findings.footprint.before.hourlyPrice ? "in nodes or in cost" : "in nodes"];
   return verdict(saving ? "good" : "", "Saving", figure, meaning, scrolling("Nodes by approach", table));
 }
 
@@ -44,12 +44,6 @@ function riskCard({ usage, survival }, heedsLines, rows) {
   const tone = holds && usage.nodesOverLineAfter === 0 ? "good" : "warn";
   const meaning = "of node-time with CPU overloaded";
   return verdict(tone, "Risk", `≤ ${percent(backtest.cpuOverloadBound)}`, meaning, details);
-}
-
-// The terminal indents a command that the reader should run.
-function notice(texts, rows = []) {
-  const line = (text) => (text.startsWith("  ") ? element("pre", text.trim()) : element("p", sentence(text)));
-  return texts.length > 0 && element("div.notice", { role: "note" }, texts.map(line), definitions(rows));
 }
 
 function waveSection({ waves, steps, phrases }, nodes) {
@@ -108,7 +102,7 @@ function resizeSection({ resizes, leftAlone, phrases }) {
       title: "Workload",
       kind: "name",
       value: (row) => `${row.workload} ${row.container}`,
-      draw: (row) => [row.workload, element("span.muted", " ", row.container)],
+      draw: (row) => [row.workload, !row.workload.endsWith(`/${row.container}`) && element("span.muted", " · ", row.container)],
     },
     { title: "Replicas", kind: "figure", value: (row) => row.replicas },
     ...METRICS.flatMap(figures).map((column) => ({ ...column, kind: "figure" })),
@@ -153,7 +147,7 @@ function blockerSection({ blockers, blocked }, isDrain) {
   return blockers.length > 0 && section("Blockers", "What blocks more savings", "", list, held);
 }
 
-function trafficSection({ findings: { traffic }, hoursInAMonth }, rows) {
+function trafficSection({ findings: { traffic }, hoursInAMonth }, start, rows) {
   if (rows.length === 0) return null;
   const tiers = ["Zone", "Rack", "Node"].map((area) => [area, `cross${area}BytesPerSecond`]);
   const crosses = (key, wider) => ["before", "after"].some((side) => traffic[side][key] > (traffic[side][wider] ?? 0));
@@ -164,7 +158,7 @@ function trafficSection({ findings: { traffic }, hoursInAMonth }, rows) {
     };
     const falls = traffic.after[key] < traffic.before[key];
     const caption = element("figcaption", element("strong", `Between ${area.toLowerCase()}s`));
-    return element("figure", caption, plainTable(null, [line("Now", "before"), line("After", "after", falls ? "good" : "")]));
+    return element("figure", caption, plainTable(null, [line(start, "before"), line("After", "after", falls ? "good" : "")]));
   };
   const shown = traffic?.bytesPerSecond > 0 ? tiers.filter(([, key], at) => crosses(key, tiers[at - 1]?.[1])) : [];
   const columns = [
@@ -190,8 +184,8 @@ function trafficSection({ findings: { traffic }, hoursInAMonth }, rows) {
 function planView(data) {
   const { parts, findings, heedsLines, unplaced, phrases } = data;
   const comparison = parts.findIndex((part) => part.kind === "columns");
-  const openingWords = paragraphs(parts.slice(0, comparison));
-  const headline = openingWords.pop();
+  const notices = betweenBlanks(parts.slice(0, comparison - 1));
+  const [headline] = paragraphs(notices.pop());
   let rows = labelledRows(parts.slice(comparison));
   const claim = (pattern) => {
     const claimed = rows.filter(([label]) => pattern.test(label));
@@ -200,15 +194,16 @@ function planView(data) {
   };
   const isDrain = claim(/^(Blockers|\d+ of \d+)$/).length === 0;
   const risk = riskCard(findings, heedsLines, claim(/^(Risk|Usage|Failure)$/));
-  const traffic = trafficSection(data, claim(/^(Traffic|Routing|Ignored)$/));
+  const start = parts[comparison].cells[1][0];
+  const traffic = trafficSection(data, start, claim(/^(Traffic|Routing|Ignored)$/));
   const nodes = readNodes(data);
   const details = [`policy ${data.policy}`, ...(data.time > 0 && !findings.synthetic ? [`cluster as of ${utc(data.time)} UTC`] : [])];
   return [
-    notice(openingWords, labelledRows(parts.slice(0, comparison))),
-    opening("Plan", details, headline, findings.synthetic),
+    notices.map((block) => notice(paragraphs(block), labelledRows(block))),
+    opening(findings.hypothetical ? "Hypothetical plan" : "Plan", details, headline, findings.synthetic),
     element("div.pair.verdicts", savingCard(data, parts[comparison].cells), risk),
     element("div.card", definitions(rows)),
-    nodeSections(nodes, heedsLines),
+    nodeSections(nodes, start, heedsLines),
     waveSection(data, nodes),
     resizeSection(data),
     blockerSection(findings, isDrain),

@@ -39,10 +39,11 @@ function nodeTiles(nodes, side, columns, point) {
   return shape("svg", { class: "tiles", viewBox, "aria-hidden": "true", pointermove, pointerleave: () => point() }, drawn);
 }
 
-function nodeMaps(nodes) {
+// `start` names the cluster before the plan.
+function nodeMaps(nodes, start) {
   const names = [...new Set(nodes.map((node) => node.zone))].sort(collator.compare);
   const groups = (names.length > MOST_ZONES_APART ? [null] : names).map((zone) => [
-    zone || (zone === null || names.length === 1 ? "All nodes" : "No zone"),
+    zone || (zone === null || names.length === 1 ? "" : "No zone"),
     nodes.filter((node) => zone === null || node.zone === zone).sort((a, b) => a.isFreed - b.isFreed),
   ]);
   const columns = Math.max(12, Math.ceil(1.3 * Math.sqrt(nodes.length)));
@@ -60,7 +61,7 @@ function nodeMaps(nodes) {
     return element("figure", element("figcaption", element("strong", title)), groups.map(group));
   };
   const keys = legend(["cpu", "CPU requested"], ["memory", "Memory requested"], ["freed", "Freed: safe to remove"]);
-  return element("div.card", element("div.pair", map("before", "Now"), map("after", "After this plan")), element("div.keys", keys, pointed));
+  return element("div.card", element("div.pair", map("before", start), map("after", "After this plan")), element("div.keys", keys, pointed));
 }
 
 function nodeColumns(hasDays) {
@@ -138,9 +139,9 @@ function loadSection(nodes, heedsLines) {
   return section("Load", "Load against the line", lead, element("div.card", name, reasons, plots, keys), list);
 }
 
-function nodeSections(nodes, heedsLines) {
+function nodeSections(nodes, start, heedsLines) {
   const hasDays = nodes.some((node) => node.cpu.forecast);
   const lead = "Each tile is a node, filled to the share of it that pods request.";
   const list = !hasDays && listTable({ noun: "node", columns: nodeColumns(false), rows: nodes });
-  return [section("Nodes", "Nodes before and after", lead, nodeMaps(nodes), list), hasDays && loadSection(nodes, heedsLines)];
+  return [section("Nodes", "Nodes before and after", lead, nodeMaps(nodes, start), list), hasDays && loadSection(nodes, heedsLines)];
 }

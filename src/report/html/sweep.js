@@ -9,7 +9,9 @@ function standingsCard({ policies, measures }) {
   const clear = (at, standing) =>
     measures.flatMap(({ title, results }) => {
       if (results[at]?.standing !== standing) return [];
-      const share = results[at].difference.match(/\((.*)\)/)?.[1].replace("-", "−");
+      // A difference from zero has no percentage.
+      const { difference } = results[at];
+      const share = (difference.match(/\((.*)\)/)?.[1] ?? difference.split(" ")[0]).replace("-", "−");
       return element("li", title, " ", element(`strong.${standing}`, share));
     });
   const list = (items) => (items.length > 0 ? element("ul.chips", items) : element("span.muted", "Nothing"));
@@ -74,11 +76,6 @@ function leagueSection(cases) {
   const columns = [{ title: "Policy", kind: "name", value: (at) => policies[at].name }, ...cases.map(column)];
   const list = listTable({ noun: "contender", columns, rows: [...policies.keys()], pageSize: policies.length });
   return section("League", "The league", "Choose a case's heading to rank the policies by it.", element("div.league", list));
-}
-
-function elapsed(seconds) {
-  const [size, unit] = [[86400, "d"], [3600, "h"], [60, "min"], [1, "s"]].find(([size]) => seconds >= 2 * size) ?? [1, "s"];
-  return seconds === 0 ? "0" : `${tenths(seconds / size)} ${unit}`;
 }
 
 function timeSection(cases, firstSeed) {
