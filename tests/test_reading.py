@@ -18,7 +18,7 @@ SECRET = "hunter2"
 
 
 class Reader:
-    """A service account with the read-only role, and a kubeconfig whose `user` and `server` a test may edit."""
+    """A service account with the read-only role, and a kubeconfig whose entries a test may edit."""
 
     def __init__(self, cluster: Cluster, folder: Path) -> None:
         self._api = cluster.api
@@ -28,6 +28,7 @@ class Reader:
         plane = cluster.control_plane
         self._config = json.loads(plane.write_kubeconfig(self._file, self.token, plane.port).read_text())
         self.user: Json = self._config["users"][0]["user"]
+        self.context: Json = self._config["contexts"][0]["context"]
         self.server: Json = self._config["clusters"][0]["cluster"]
         subject = {"kind": "ServiceAccount", "name": "reader", "namespace": "default"}
         role = {"kind": "ClusterRole", "name": "reader"}
@@ -103,6 +104,16 @@ def test_every_page_is_read_and_one_odd_pod_stops_nothing(cluster: Cluster, read
     plan, end = json.JSONDecoder().raw_decode(printed)
     assert len(plan["unplaced"]) == 502
     assert "Pod default/odd cannot be read" in printed[end:]
+
+
+def test_explain_looks_in_the_context_s_namespace_first(cluster: Cluster, reader: Reader) -> None:
+    twin = pod("twin", "9")
+    cluster.create(twin, {**twin, "metadata": {**twin["metadata"], "namespace": "kube-public"}})
+    assert "default/twin" in reader.run("explain", "pod", "twin")
+    reader.context["namespace"] = "kube-public"
+    assert "kube-public/twin" in reader.run("explain", "pod", "twin")
+    assert "default/twin" in reader.run("explain", "pod", "twin", "-n", "default")
+    assert "2 namespaces" in reader.run("explain", "pod", "twin", "-A", status=2)
 
 
 def test_an_exec_plugin_runs_again_when_its_token_is_refused(reader: Reader, tmp_path: Path) -> None:

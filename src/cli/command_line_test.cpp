@@ -86,6 +86,7 @@ class CommandLine : public testing::Test {
     // No test may reach the cluster of whoever runs it.
     setenv("KUBECONFIG", "absent", 1);
     unsetenv("KUBERNETES_SERVICE_HOST");
+    unsetenv("PLIMSOLL_CONFIG");
     const std::string cluster = cluster_yaml();
     const std::pair<const char*, std::string> files[] = {
         {"cluster.yaml", cluster},
@@ -336,12 +337,15 @@ TEST_F(CommandLine, RefusesBadInputWithItsPlaceAndARemedy) {
       {"an unknown flag", plan + "--fast", {"--fast", "plimsoll plan --help"}},
       {"an unknown flag with a value", plan + "--speed 9", {"\"--speed\" was not expected"}},
       {"a file without its flag", "plan cluster.yaml", {"\"cluster.yaml\"", "such as --cluster"}},
+      {"a switch with an empty value", "run --rebalance=", {"--rebalance", "true or false"}},
+      {"a flag given twice", plan + "--seed 1 --seed 2", {"--seed", "a single value"}},
+      {"a namespace and all of them", plan + "-n shop -A", {"excludes --namespace"}},
       {"a flag without its value", plan + "--risk", {"--risk"}},
       {"standard input twice", "plan --cluster - --usage -", {"standard input"}},
       {"an unknown node", plan + "--drain node-9", {"--drain", "node-9"}},
       {"an unknown policy", plan + "--policy best", {"--policy", "default"}},
       {"an unknown goal", plan + "--goal speed", {"cost, nodes"}},
-      {"an unknown format", plan + "-o xml", {"table, json, yaml, patch"}},
+      {"an unknown format", plan + "-o xml", {"table, json, yaml, html, patch"}},
       {"no risk at all", plan + "--risk 0", {"--risk"}},
       {"a percentage without its sign", plan + "--risk 1", {"0.1%"}},
       {"a risk that is no number", plan + "--risk nan", {"--risk"}},
@@ -388,6 +392,40 @@ TEST_F(CommandLine, PassesEachFlagToThePlanner) {
   EXPECT_EQ(plan_with("--usage usage.csv --risk 2% --horizon 7d")["usage"]["riskCeiling"], 0.02);
   EXPECT_EQ(plan_with("--usage usage.csv --no-keep-spread")["summary"]["nodesAfter"], 2);
   EXPECT_EQ(plan_with("--usage usage.csv --no-keep-spread --resize")["summary"]["nodesAfter"], 1);
+}
+
+TEST_F(CommandLine, TouchesOnlyTheNamespacesNamedWhileAllPodsCount) {
+  const std::string pods =
+      absl::StrReplaceAll(cluster_yaml(), {{"shop", "bank"}, {"kind: Node", "kind: Other"}});
+  std::ofstream("bank.yaml") << pods;
+  const std::string usage = usage_csv("bank");
+  std::ofstream("usage.csv", std::ios::app) << usage.substr(usage.find('\n') + 1);
+  const std::string both = "--cluster bank.yaml --usage usage.csv ";
+  EXPECT_LT(plan_with(both + "-A --resize")["summary"]["nodesAfter"], kReplicas);
+  const json narrow = plan_with(both + "-n shop --resize");
+  EXPECT_EQ(narrow["summary"]["nodesAfter"], kReplicas);
+  EXPECT_THAT(narrow["actions"].dump(), AllOf(HasSubstr("shop/"), Not(HasSubstr("bank/"))));
+  EXPECT_THAT(narrow["blockers"].dump(), HasSubstr("outside --namespace"));
+
+  const std::string files = " --cluster cluster.yaml " + both;
+  EXPECT_THAT(result_of("plan -n shop -o patch --assume-no-autoscalers" + files),
+              AllOf(HasSubstr("namespace: shop"), Not(HasSubstr("namespace: bank"))));
+  EXPECT_THAT(result_of("forecast -n shop -o csv --usage usage.csv --horizon 1h"),
+              AllOf(HasSubstr("shop"), Not(HasSubstr("bank"))));
+  EXPECT_EQ(result_of("explain pod web-5d8f7c-0 -n bank" + files),
+            result_of("explain pod bank/web-5d8f7c-0" + files));
+  EXPECT_THAT(run("explain pod web-5d8f7c-0" + files).err, HasSubstr("2 namespaces have"));
+  EXPECT_THAT(run("plan -n shpo" + files).err, HasSubstr("warning: --namespace: no live pod is in shpo"));
+  EXPECT_THAT(run("forecast -n shpo --usage usage.csv").err, HasSubstr("no pod has usage in shpo"));
+}
+
+TEST_F(CommandLine, WarnsOfAPowerFileThatMatchesNoNode) {
+  for (const std::string node : {"node-1", "elsewhere"}) {
+    std::ofstream("power.csv") << "node,instance_type,idle_watts,full_watts\n" + node + ",,100,200\n";
+    const Outcome outcome = run("plan --cluster cluster.yaml --power power.csv");
+    EXPECT_EQ(outcome.status, ExitStatus::result);
+    EXPECT_EQ(outcome.err.find("no row matches") != std::string::npos, node == "elsewhere");
+  }
 }
 
 TEST_F(CommandLine, CreditsNothingToPatchesWhenThereAreNone) {

@@ -24,10 +24,6 @@ CommandAction declare_version(CommandFlags& /*command*/, PlanFlags& /*flags*/) {
 
 std::span<const CommandEntry> commands() {
   static const std::vector<CommandEntry> table{
-      {"demo",
-       "See a plan for a built-in synthetic cluster; it needs no cluster of yours",
-       declare_demo,
-       {{"See what a plan looks like", ""}, {"Also write it as a page to forward", "--report plan.html"}}},
       {"plan",
        "Say what should change, what that saves and what it risks; read-only",
        declare_plan,
@@ -37,6 +33,10 @@ std::span<const CommandEntry> commands() {
         {"Can this node be emptied?", "--drain node-7"},
         {"Would every pod find a place if this zone were lost?", "--lose-zone zone-b"},
         {"Plan from saved files, for a script", "--cluster cluster.json --usage usage.csv -o json"}}},
+      {"demo",
+       "See a plan for a built-in synthetic cluster; it needs no cluster of yours",
+       declare_demo,
+       {{"See what a plan looks like", ""}, {"Also write it as a page to forward", "--report plan.html"}}},
       {"explain",
        "Say why a pod is pending or where it would go, or why a node stays",
        declare_explain,
@@ -109,8 +109,7 @@ DeclaredCommand::DeclaredCommand(const CommandEntry& listed)
     : entry(listed), action(listed.declare(flags, plan)) {
   FlagGroup add(flags, "General");
   if (entry.kind == CommandKind::cluster)
-    add.value("--config", "FILE",
-              "A YAML file of flags, which those typed override (default: PLIMSOLL_CONFIG)", {});
+    add.value("--config", "FILE", "A YAML file of flags; typed ones win (default: PLIMSOLL_CONFIG)", {});
   add.value("-h,--help", "", "Print this help", {});
 }
 

@@ -7,7 +7,6 @@
 #include <algorithm>
 
 #include "cli/flag_values.h"
-#include "formats/shown.h"
 #include "formats/suggestion.h"
 #include "model/scenario.h"
 
@@ -106,7 +105,7 @@ Flag FlagGroup::repeated(Text name, Text placeholder, Text help, std::vector<std
 Flag FlagGroup::toggle(Text name, Text help, const std::function<void()>& turn_on) {
   return value(name, "", help, [turn_on](Text flag, Text text) {
     const std::optional<bool> on = switch_state(text);
-    if (!on) throw InputError(flag, "", "it does not take this value: " + shown(text), "write true or false");
+    if (!on) throw InputError(flag, "", "it does not take this value", "write true or false");
     if (*on) turn_on();
   });
 }

@@ -28,10 +28,24 @@ void add_to_parser(CLI::App& parser, FlagSpec& spec) {
   }
 }
 
-// CLI11 would take kubectl's "-o=json" for the value "=json".
-void spell_out_letter(const CommandFlags& flags, std::string& word) {
-  if (word.size() < 3 || word[2] != '=') return;
-  if (const FlagSpec* spec = flags.find(word.substr(0, 2))) word.replace(0, 2, spec->name);
+// CLI11 would take kubectl's "-o=json" for the value "=json". After "--flag=", as an unset shell variable
+// leaves it, it would turn a switch on, or take the next word for the value, even if that is --dry-run.
+std::vector<std::string> with_plain_values(const CommandFlags& flags, const std::vector<std::string>& words) {
+  std::vector<std::string> plain;
+  for (Text word : words) {
+    const std::size_t equals = word.find('=');
+    const FlagSpec* spec = equals == std::string::npos ? nullptr : flags.find(word.substr(0, equals));
+    if (spec == nullptr || !spec->is_flag()) {
+      plain.push_back(word);
+    } else if (equals + 1 < word.size()) {
+      plain.push_back(spec->name + word.substr(equals));
+    } else if (spec->is_switch()) {
+      throw InputError(spec->name, "", "nothing follows its =", "write true or false, or leave out the =");
+    } else {
+      plain.insert(plain.end(), {spec->name, ""});
+    }
+  }
+  return plain;
 }
 
 std::string hint_for_stray(const CommandFlags& flags, Text stray) {
@@ -50,7 +64,7 @@ void read_words(CommandFlags& flags, std::vector<std::string> words, Text comman
   parser.set_help_flag();
   parser.allow_extras();
   for (FlagSpec& spec : flags.specs) add_to_parser(parser, spec);
-  for (std::string& word : words) spell_out_letter(flags, word);
+  words = with_plain_values(flags, words);
   std::ranges::reverse(words);  // as CLI11 takes them
   const std::string remedy = "see `" + command + " --help`";
   try {

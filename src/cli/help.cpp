@@ -97,8 +97,8 @@ std::string program_help(const HelpStyle& style) {
     }
   }
   return text + fmt::format(
-                    "\nStart with `{0} demo`, then `{0} plan`. Only run and undo change a cluster.\n"
-                    "`{0} COMMAND --help` shows a command's examples and flags.\n",
+                    "\nStart with `{0} demo`, then `{0} plan`.\nOnly run and undo change a cluster. "
+                    "`{0} COMMAND --help` has examples and flags.\n",
                     style.program);
 }
 

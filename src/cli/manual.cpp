@@ -14,6 +14,7 @@ namespace plimsoll {
 namespace {
 
 constexpr const char* kManualOpening = R"(.TH PLIMSOLL 1 "" "plimsoll {}" "User Commands"
+.nr HY 0
 .nh
 .ad l
 .SH NAME

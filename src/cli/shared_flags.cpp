@@ -87,7 +87,7 @@ void add_planning_flags(CommandFlags& command, PlanFlags& flags) {
   FlagGroup add(command, "Plan");
   add.toggle("--resize", "Also change CPU and memory requests; needs usage", options.resize);
   add.repeated("--drain", "NODE", "Empty just this node; repeatable", flags.drain).comma_separated();
-  add.choice("--survive", "LOSS", "Keep room to lose any one of these", {"node", "zone"},
+  add.choice("--survive", "LOSS", "Keep room for any single loss of this kind", {"node", "zone"},
              [&](std::size_t loss, Text) { options.survive = loss == 0 ? Survive::node : Survive::zone; });
   add.choice("--goal", "GOAL", "What to improve (default cost)",
              {"cost", "nodes", "traffic", "energy", "balance"},
