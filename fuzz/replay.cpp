@@ -11,7 +11,8 @@ int main() {
   namespace fs = std::filesystem;
   int failures = 0;
   for (const plimsoll::fuzz::Target& target : plimsoll::fuzz::targets()) {
-    for (const fs::path path : fs::directory_iterator(fs::path(PLIMSOLL_FUZZ_INPUTS) / target.name)) {
+    for (const auto& entry : fs::directory_iterator(fs::path(PLIMSOLL_FUZZ_INPUTS) / target.name)) {
+      const fs::path& path = entry.path();
       std::printf("%s\n", path.c_str());
       std::fflush(stdout);  // in case it aborts
       std::ostringstream input;

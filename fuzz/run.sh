@@ -6,6 +6,9 @@ work=../../build/fuzz
 mkdir -p $work/findings $work/logs
 (($# > 0)) || set -- *
 
+# The readers allocate large buffers, and by default most of the time would go into fresh pages for them.
+export ASAN_OPTIONS=${ASAN_OPTIONS:-quarantine_size_mb=8:malloc_context_size=2}
+
 status=0
 for target; do
   mkdir -p "$work/corpus/$target"

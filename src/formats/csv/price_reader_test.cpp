@@ -36,6 +36,8 @@ TEST(PriceReader, ReadsKeysAndPrices) {
        "[a|on-demand||2][a|spot||1]"},
       {"a row that repeats another", kHeader + "a,,,1\na,*,*,1.0\n", "[a|||1]"},
       {"one currency sign", kHeader + "a,,,€1\nb,,,2 €\n", "[a|||1][b|||2]"},
+      {"three decimals beside the same mark", "price;instance_type\n1.234;a\n0.5;b\n",
+       "[a|||1.234][b|||0.5]"},
       {"a node that is already paid for", kHeader + "a,,,0\n", "[a|||0]"},
   };
   for (const auto& row : rows) EXPECT_EQ(prices(row.text), row.prices) << row.name;
@@ -57,6 +59,9 @@ TEST(PriceReader, RefusesWhatWouldMisprice) {
       {"a negative price", "a,,,-1\n", "is negative"},
       {"a price that would overflow a sum", "a,,,1e300\n", "is too large"},
       {"two currencies", "a,,,$1\nb,,,£1\n", "another currency"},
+      {"a point that may group thousands", "a,,,$1.250\nb,,,\"980,50\"\n",
+       R"("980,50" and "$1.250" on line 2 leave open whether the point marks)"},
+      {"after points that do", "a,,,1.250.000\nb,,,1.250\n", "leave open whether the point marks"},
       {"no rows", "", "there are no rows"},
   };
   for (const auto& row : rows)
@@ -73,6 +78,11 @@ TEST(PowerReader, ReadsCurvesAndRefusesWhatCannotBeOne) {
       {"idle and full load", header + "a,100,250 W,10,\n*,0,0,,\n", "[|a|100 250|10][||0 0|0]"},
       {"a curve", header + "a,60,,,60 150 190\n", "[|a|60 150 190|0]"},
       {"a spreadsheet's spelling", "Instance Type;Idle (W);Max Watts\na;1,5;2,5\n", "[|a|1.5 2.5|0]"},
+      {"watts that may be thousands", "instance_type;idle;full\na;1.100;2.400\n",
+       "\"2.400\" is very little for a node"},
+      {"the same between commas", "instance_type,idle,full\na,1.100,2.400\n", "[|a|1.1 2.4|0]"},
+      {"thousands beside a decimal comma", "instance_type;idle;full\na;1.100;2.400,5\n",
+       "leave open whether the point marks"},
       {"one node", "instance_type,node,curve\na,n-1,1 2\n", "[n-1||1 2|0]"},
       {"a misspelt column", "instance_type,idle_wats,full_watts\na,1,2\n", "has no idle_watts"},
       {"no full load", header + "a,1,,,\n", R"(line 2, column "instance_type": "a" has no full_watts)"},

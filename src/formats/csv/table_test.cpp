@@ -74,6 +74,9 @@ TEST(Table, ReadsFilesAsPeopleSaveThem) {
       {"title rows, one with a stray quote", "sep=;\nUsage, 5\" racks\n\na;b\n1;2\n3;4\n"},
       {"empty rows", "a,b\n\n1,2\n,\n  \n3,4\n\n"},
       {"two files joined", "a,b\n1,2\n\uFEFFa,b\n3,4\n"},
+      {"two of PowerShell's, joined",
+       "\uFEFF#TYPE Row\r\n\"a\",\"b\"\r\n1,2\r\n\uFEFF\"a\",\"b\"\r\n3,4\r\n"},
+      {"Windows-1252 in cells that are not read", "Caf\xE9\na,b,note\n1,2,\x80\n3,4,\n"},
       {"a code fence", "```csv\na,b\n1,2\n3,4\n```\n"},
       {"a hundred lines above the header", repeated("x\n", 100) + "a,b\n1,2\n3,4\n"},
   };
@@ -105,6 +108,15 @@ TEST(Table, NamesThePlaceAndCauseOfAFault) {
 
 TEST(Table, DoesNotQuoteAFileGivenByMistake) {
   EXPECT_THAT(cells("token: secret\na,secret\n"), ::testing::Not(HasSubstr("secret")));
+}
+
+TEST(Table, RefusesATextPastItsLimit) {
+  const CsvFile file("a,b\n1,2\n");
+  const auto read = [&](std::size_t largest) {
+    return outcome_of([&] { return ChunkReader(file.path(), largest).next()->text; });
+  };
+  EXPECT_EQ(read(8), "a,b\n1,2\n");
+  EXPECT_THAT(read(7), HasSubstr("the text is larger than the limit"));
 }
 
 TEST(Table, CutsChunksOnlyBetweenRows) {
@@ -163,6 +175,10 @@ TEST(NumberCell, ReadsOneMeaningOrNamesTheCause) {
       {"infinity", Unit::cores, ',', "+Inf", "is not a quantity"},
       {"a wrong suffix", Unit::bytes, ',', "16GB",
        "\"16GB\" is not a quantity\n  fix: write a number with an optional suffix"},
+      {"Windows-1252", Unit::money, ';',
+       "1\xA0"
+       "234,5",
+       "is not UTF-8, but perhaps Windows-1252\n  fix: save"},
       {"money has no suffix", Unit::money, ',', "5m", "is not a number"},
       {"control characters stay text", Unit::cores, ',', "\x1b[2J", R"("\x1b[2J" is not)"},
   };
@@ -202,6 +218,21 @@ TEST(TimeCell, ReadsEachSpellingOfOneTime) {
                                  "13 Jan 2026 13:30:00",
                                  "13-Jan-26 13:30",
                                  "Jan 13, 2026, 1:30:00 PM",
+                                 "1/13/2026 1:30:00\u202fPM",
+                                 "1/13/2026, 1:30 PM",
+                                 "1/13/2026 2:30:00 PM +01:00",
+                                 "13.01.2026, 13:30",
+                                 "Tuesday, January 13, 2026 1:30:00 PM",
+                                 "Tue, 13 Jan 2026 13:30:00 GMT",
+                                 "2026.01.13 13:30",
+                                 "2026-01-13 13:30 UTC",
+                                 "2026-01-13 13:29:59,750",
+                                 "20260113T133000Z",
+                                 "20260113T133000",
+                                 "20260113133000",
+                                 "202601131330",
+                                 "1,768,311,000",
+                                 "1.768.311.000.000",
                                  "46035.5625",
                                  "46035,5625"}) {
     EXPECT_EQ(times(text + ";x"), "[1768311000]") << text;
@@ -224,6 +255,16 @@ TEST(TimeCell, LetsTheFileSettleWhatOneCellCannot) {
       {"times in one minute differ", "2026-01-13 13:30:07;\n2026-01-13 13:30:41.2;",
        "[1768311007][1768311041]"},
       {"a spreadsheet rounded the number", "1.76831E+12;", "has lost its last digits"},
+      {"awk rounded every number", "1.76831e+09;\n1.76831e+09;\n1.76832e+09;",
+       R"(line 2, column "a": "1.76831e+09" has lost)"},
+      {"to seven digits", "1.768311E+12;\n1.768312E+12;", "has lost its last digits"},
+      {"round times among exact ones", "1.768311e+09;\n1.768314e+09;\n1.7683143e+09;",
+       "[1768311000][1768314000][1768314300]"},
+      {"dates in digits alone", "20260113;\n20260114;", "[1768262400][1768348800]"},
+      {"and a number among them", "20260113;\n1768348800;",
+       "line 3, column \"a\": \"1768348800\" is not a time"},
+      {"twelve at night and at noon", "1/13/2026 12:00 AM;\n1/13/2026 12:00 PM;", "[1768262400][1768305600]"},
+      {"the date is in another column", "13:30:00;", "is a time of day without its date"},
       {"a day that does not exist", "2026-02-30;", "is not a time"},
       {"a second that does not exist", "2026-01-13 13:30:61;", "is not a time"},
       {"a zone's name is not guessed", "2026-01-13 13:30:00 CST;", "is not a time"},

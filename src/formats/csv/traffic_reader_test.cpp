@@ -27,6 +27,8 @@ TEST(TrafficReader, ReadsFlowsOrNamesTheLine) {
       {"a spreadsheet's", "\xEF\xBB\xBFMay\r\n\r\nBytes per second;To;From\r\n1.200,5;\"s/b\"; S/a \r\n",
        "[s/a>s/b 1200.5]"},
       {"a point with two readings", "from;to;bytes_per_second\ns/a;s/b;250.000\n", "or a thousands point"},
+      {"a comma with two", "from;to;bytes_per_second\ns/a;s/b;1,200,000\ns/a;s/c;345,678\n",
+       "leave open whether the comma marks"},
       {"and with one", header + "s/a,s/b,250.000\n", "[s/a>s/b 250]"},
       {"suffixes and zero", header + "s/a,s/b,1.2M\ns/a,s/c,0\n", "[s/a>s/b 1200000][s/a>s/c 0]"},
       {"a negative rate", header + "s/a,s/b,1\ns/a,s/c,-1\n",

@@ -1,5 +1,6 @@
 #include "formats/csv/usage_reader.h"
 
+#include <absl/strings/ascii.h>
 #include <tbb/enumerable_thread_specific.h>
 
 #include "formats/csv/number_cell.h"
@@ -89,6 +90,8 @@ class RowParser {
     for (const std::size_t column : {kNamespace, kPod, kContainer}) {
       if (row[column].size() > kLongestName)
         row.reject(column, "is too long for a name", "check the order of the columns");
+      if (std::ranges::any_of(row[column], absl::ascii_iscntrl))
+        row.reject(column, "has a control character", "export the names as plain text, without colours");
     }
     const auto& [space, pod, container, owner] = names;
     Seen& seen = seen_.emplace_back(Seen{std::string(space), std::string(pod), std::string(container),

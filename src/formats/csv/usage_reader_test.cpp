@@ -232,6 +232,7 @@ TEST(UsageReader, RefusesUsageThatCannotBeRight) {
       {"a few small values pass", row(0, "1,700") + row(300), "accepted"},
       {"a name longer than Kubernetes allows", row(0, "1,1Mi", std::string(254, 'x')),
        "is too long for a name"},
+      {"a name in a terminal's colours", row(0, "1,1Mi", "\x1b[32mweb-0"), "has a control character"},
   };
   for (const UsageCase& one : rows) {
     EXPECT_THAT(outcome_of([&] { return read(one.rows).history.empty() ? "empty" : "accepted"; }),

@@ -149,6 +149,7 @@ class DumpReader::State {
 
   // Without `list_type`, items that need one are left until their list has ended.
   void decode(Job& job, const ObjectType* list_type, std::size_t first_item) {
+    if (job.fragment.oversized) return;  // the parser would first reserve many times its size
     const std::optional<Field> root = parsers_.local().parse(job.fragment.json);
     if (!root) return;
     job.parsed = true;

@@ -64,6 +64,15 @@ TEST(DumpReader, ReadsEveryFormOfList) {
       {"a bare array", " [" + nodes + "]", both},
       {"concatenated objects", node("a") + node("b") + "\n", both},
       {"concatenated lists", list(node("a")) + "\r\n" + list(node("b")), both},
+      {"files with byte-order marks, joined", "\uFEFF" + node("a") + "\r\n\uFEFF" + node("b"), both},
+      {"a mark that straddles two reads",
+       node("a") + std::string(65'535 - node("a").size(), ' ') + "\uFEFF" + node("b"), both},
+      {"PowerShell's prompt above", "PS C:\\Users\\a> kubectl get nodes -o json\r\n" + list(nodes), both},
+      {"a shell's prompt, warnings and logs above",
+       "[a@b ~]$ kubectl get nodes\nWarning: v1 \"x: [y\n\nW0113 13:30:00.1 7 a.go:70] {\n" + list(nodes),
+       both},
+      {"a prompt inside a value is none", R"({"note":"$ kubectl get",)" + list(nodes).substr(1) + "\n", both},
+      {"an array as Windows PowerShell wraps it", R"({"value":[)" + nodes + R"(],"Count":2})", both},
       {"a null item is absent", list("null," + nodes + ",null"), both},
       {"another array is not the items",
        R"({"other":[)" + node("x") + "," + node("y") + "]," + list(nodes).substr(1), both},
@@ -98,6 +107,9 @@ TEST(DumpReader, ReadsYaml) {
        "a{} b{} | Node"},
       {"several documents, some empty", "# c\n---\n---\n" + node("a") + "\n...\n---\n" + node("b"),
        "a{} b{} | Node"},
+      {"warnings above", "Warning: a: b\nWarning: c\nkind: Node\nmetadata: {name: a}", "a{} | Node"},
+      {"files with byte-order marks, joined",
+       "kind: Node\nmetadata: {name: a}\n---\n\uFEFFkind: Node\nmetadata: {name: b}", "a{} b{} | Node"},
       {"a bare sequence", "- " + node("a") + "\n- " + node("b"), "a{} b{} | Node"},
       {"scalars keep their spelling", labelled + "{a: 1.10, b: 007, c: no}", "n{a=1.10;b=007;c=no;} | Node"},
       {"only a plain null is absent", labelled + "{a: ~, b: null, c: 'null', d: '', e: }",
@@ -164,7 +176,22 @@ TEST(DumpReader, NamesThePlaceOfAnErrorAndQuotesNothing) {
       {"a trailing comma", list(two), "line 3, byte 146: this is not valid JSON"},
       {"text after the document", node("a") + "\nhunter2", "line 2, byte 58: this is not valid JSON"},
       {"a stray bracket", node("a") + "}", "line 1, byte 57: this is not valid JSON"},
-      {"text that is not UTF-8", node("\xE9"), "line 1, byte 54: this is not valid JSON"},
+      {"text that is not UTF-8", node("\xE9"),
+       "line 1, byte 54: this is not valid JSON: the text is not UTF-8"},
+      {"a wrapped line", node("hunt\r\ner2"),
+       "line 1, byte 57: this is not valid JSON: the line ends inside a value"},
+      {"a line counts though it was passed over", "Warning: hunter2\n{]",
+       "line 2, byte 18: this is not valid JSON"},
+      {"a prompt below", node("a") + "\nPS C:\\hunter2>", "it stands outside the documents"},
+      {"kubectl's error above", "Warning: a\nError from server (Forbidden): hunter2\n" + node("a"),
+       "line 2: this is an error message from kubectl"},
+      {"an archive", std::string("hunter2.json\0\0", 14), "perhaps an archive"},
+      {"objects below ConvertTo-Json's depth", R"({"kind":"Node","metadata":"@{name=hunter2}"})",
+       "metadata: this is text in place of an object or a list, as ConvertTo-Json"},
+      {"a list below it", with(R"("spec":{"taints":" "})"), "-Depth 100"},
+      {"whole items below it", list(two + R"("@{kind=Pod; hunter2}")"), "items[2]: this is text in place"},
+      {"lines through ConvertTo-Json", R"(["{","hunter2","}"])", "a dump's lines as a list of texts"},
+      {"the Python client's keys", R"({"api_version":"v1","kind":"PodList","items":[]})", "snake_case"},
       {"a number beyond 64 bits", R"({"a":123456789012345678901234567890})", "does not fit in 64 bits"},
       {"kubectl's table", "NAME STATUS\nhunter2 Ready\n", "plain text, not Kubernetes objects"},
       {"a YAML syntax error", "a: 1\nb: hunter2: x\n", "line 2: this is not valid YAML"},
@@ -197,6 +224,9 @@ TEST(DumpReader, EnforcesItsLimits) {
   constexpr std::size_t kSize = 100'000;
   const auto nested = [](std::size_t levels) { return repeat("[", levels) + repeat("]", levels); };
   const auto quoted = [](std::size_t size) { return '"' + std::string(size, 'x') + '"'; };
+  const auto tainted = [](std::size_t count) {
+    return node("a").insert(1, R"("spec":{"taints":[)" + repeat("{},", count - 1) + "{}]},");
+  };
   std::string bomb = "k0: &k0 [x]\n";
   for (int level = 1; level < 30; ++level)
     bomb += fmt::format("k{0}: &k{0} [*k{1}, *k{1}]\n", level, level - 1);
@@ -229,6 +259,7 @@ TEST(DumpReader, EnforcesItsLimits) {
        node("a") + node("b"),
        node("a") + node("b") + node("c"),
        "more objects than"},
+      {"taints", {}, tainted(1000), tainted(1001), "more taints than the limit of 1000"},
       {"a name",
        {},
        node(std::string(4096, 'x')),

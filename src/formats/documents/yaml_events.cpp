@@ -1,12 +1,28 @@
 #include "formats/documents/yaml_events.h"
 
+#include <algorithm>
+
 #include "formats/documents/text_errors.h"
+#include "formats/utf8.h"
 
 namespace plimsoll {
 namespace {
 
 // libyaml compares each with all before it. Kubernetes uses none.
 constexpr std::ptrdiff_t kMostTagDirectives = 100;
+
+// Where files were joined, libyaml would count a mark as indentation. Returns the size without them.
+std::size_t drop_byte_order_marks(char* text, std::size_t size) {
+  std::size_t kept = 0;
+  for (std::string_view rest(text, size); !rest.empty();) {
+    const std::string_view part = rest.substr(0, rest.find(kByteOrderMark));
+    std::char_traits<char>::move(text + kept, part.data(), part.size());
+    kept += part.size();
+    rest.remove_prefix(std::min(part.size() + kByteOrderMark.size(), rest.size()));
+  }
+  // To libyaml, nothing means the end of the file.
+  return kept > 0 ? kept : size;
+}
 
 }  // namespace
 
@@ -39,8 +55,10 @@ int YamlEvents::read(void* self, unsigned char* buffer, std::size_t size, std::s
                        "there are more %TAG lines than the limit of " + std::to_string(kMostTagDirectives),
                        "remove them");
     }
-    *filled = events.file_.read({reinterpret_cast<char*>(buffer), size});
-    events.bytes_read_ += *filled;
+    const std::span<char> text(reinterpret_cast<char*>(buffer), size);
+    const std::size_t added = events.file_.read(text);
+    events.bytes_read_ += added;
+    *filled = drop_byte_order_marks(text.data(), added);
     if (events.bytes_read_ > events.limits_.file_bytes)
       throw file_too_large(events.file_.name(), events.limits_);
     return 1;

@@ -11,7 +11,6 @@
 #include "formats/documents/text_errors.h"
 #include "formats/documents/yaml_events.h"
 #include "formats/objects/field.h"
-#include "formats/utf8.h"
 
 namespace plimsoll {
 namespace {
@@ -155,8 +154,7 @@ class YamlSplitter : public Splitter {
 
   void scalar(const yaml_event_t& event) {
     const auto& node = event.data.scalar;
-    std::string_view text(reinterpret_cast<const char*>(node.value), node.length);
-    if (open_.size() == 1 && text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
+    const std::string_view text(reinterpret_cast<const char*>(node.value), node.length);
     const bool plain = node.style == YAML_PLAIN_SCALAR_STYLE && node.tag == nullptr;
     const bool is_key = expects(Expect::key);
     if (is_key && plain && text == "<<") {

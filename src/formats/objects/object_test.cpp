@@ -272,8 +272,8 @@ TEST(ObjectDecoding, ReadsWhatLimitsStorage) {
                 object(group + "CSIStorageCapacity", "storageClassName: c, capacity: 9", "", "nowhere"))
           .storage;
   EXPECT_THAT(storage.classes,
-              ElementsAre(FieldsAre("x", "pd.csi.storage.gke.io", true, NodeSelector{{kWeb}}),
-                          FieldsAre("local", "", false, std::nullopt)));
+              ElementsAre(FieldsAre("x", "pd.csi.storage.gke.io", true, NodeSelector{{kWeb}}, false),
+                          FieldsAre("local", "", false, std::nullopt, false)));
   EXPECT_THAT(storage.attach_limits, ElementsAre(FieldsAre("x", "d", 0)));
   EXPECT_THAT(storage.capacity_tracking_drivers, ElementsAre("x"));
   EXPECT_THAT(storage.attachments, ElementsAre(FieldsAre("a", "v")));

@@ -275,6 +275,11 @@ TEST(PodDecoding, SaysWhatItCannotEvaluate) {
   for (const auto& row : rows)
     EXPECT_THAT(spec_from(row.spec).unsupported, HasSubstr(row.reason)) << row.spec;
   EXPECT_EQ(spec_from("resourceClaims: []").unsupported, "");
+  const auto spread = [](std::size_t count) {
+    return spec_from("topologySpreadConstraints: [" + repeat("{},", count) + "]");
+  };
+  EXPECT_EQ(spread(100).unsupported, "");
+  EXPECT_THAT(spread(101).unsupported, HasSubstr("over 100 topology spread constraints"));
 }
 
 }  // namespace
