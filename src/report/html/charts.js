@@ -41,9 +41,17 @@ class LineChart {
     const axis = ({ spell, step }, grid) => ({
       type: "linear",
       grid: { color: colour("rule"), drawBorder: false, ...grid },
-      ticks: { color: colour("muted"), callback: (value) => spell(value), stepSize: step, maxRotation: 0, precision: 0 },
+      ticks: {
+        color: colour("muted"),
+        callback: (value) => spell(value),
+        stepSize: step,
+        maxRotation: 0,
+        precision: 0,
+      },
     });
-    const across = lines.flatMap((line) => [line.points[0]?.x, line.points.at(-1)?.x]).filter(Number.isFinite);
+    const across = lines
+      .flatMap((line) => [line.points[0]?.x, line.points.at(-1)?.x])
+      .filter(Number.isFinite);
     const label = (item) => `${item.dataset.label}: ${y.spell(item.parsed.y)}`;
     const title = (items) => items.length > 0 && (x.spellInFull ?? x.spell)(items[0].parsed.x);
     const scales = {
@@ -53,7 +61,8 @@ class LineChart {
     // Chart.js would count its ticks from the first point, and so miss the whole hours.
     scales.x.afterBuildTicks = (scale) => {
       scale.ticks = [];
-      for (let at = Math.ceil(scale.min / x.step); at * x.step <= scale.max; at++) scale.ticks.push({ value: at * x.step });
+      for (let at = Math.ceil(scale.min / x.step); at * x.step <= scale.max; at++)
+        scale.ticks.push({ value: at * x.step });
     };
     Object.assign(scales.y.ticks, { maxTicksLimit: 7, padding: 8 });
     this.chart?.destroy();
@@ -75,7 +84,12 @@ const pointsOf = (values, start, step, scale = 1) =>
   values.map((value, at) => ({ x: start + at * step, y: value === null ? null : value * scale }));
 
 function elapsed(seconds) {
-  const [size, unit] = [[86400, "d"], [3600, "h"], [60, "min"], [1, "s"]].find(([size]) => seconds >= 2 * size) ?? [1, "s"];
+  const [size, unit] = [
+    [86400, "d"],
+    [3600, "h"],
+    [60, "min"],
+    [1, "s"],
+  ].find(([size]) => seconds >= 2 * size) ?? [1, "s"];
   return seconds === 0 ? "0" : `${tenths(seconds / size)} ${unit}`;
 }
 
@@ -90,7 +104,9 @@ function sparkline({ area, curve, level, top }) {
   const [width, height] = [96, 26];
   const y = (value) => (height - 1 - ((height - 2) * value) / (top || 1)).toFixed(1);
   const trace = (values) =>
-    values.flatMap((value, at) => (value === null ? [] : `${(width * at) / Math.max(values.length - 1, 1)},${y(value)}`));
+    values.flatMap((value, at) =>
+      value === null ? [] : `${(width * at) / Math.max(values.length - 1, 1)},${y(value)}`,
+    );
   return shape(
     "svg",
     { class: "spark", viewBox: `0 0 ${width} ${height}`, "aria-hidden": "true" },

@@ -13,7 +13,11 @@ function fill(node, attributes, children) {
 function element(name, ...children) {
   const [tag, ...classes] = name.split(".");
   const attributes = children[0]?.constructor === Object ? children.shift() : {};
-  return fill(document.createElement(tag), { class: classes.join(" ") || undefined, ...attributes }, children);
+  return fill(
+    document.createElement(tag),
+    { class: classes.join(" ") || undefined, ...attributes },
+    children,
+  );
 }
 
 function shape(tag, attributes, ...children) {
@@ -43,13 +47,16 @@ const METRICS = [
   {
     key: "memory",
     title: "Memory",
-    spell: (bytes) => (bytes < GIBIBYTE ? `${Math.round(bytes / MEBIBYTE)}Mi` : `${hundredths(bytes / GIBIBYTE)}Gi`),
+    spell: (bytes) =>
+      bytes < GIBIBYTE ? `${Math.round(bytes / MEBIBYTE)}Mi` : `${hundredths(bytes / GIBIBYTE)}Gi`,
   },
 ];
 
 // A sentence of the terminal's report, with its arrows drawn and its commands and flags set as code.
 function sentence(text) {
-  const pieces = text.replaceAll(" -> ", " → ").split(/(`[^`]+`|(?<=^|[ (])(?:(?:-o|--goal|--survive) [a-z]+|--[a-z][a-z-]+(?: [A-Z]{3,})?))/);
+  const pieces = text
+    .replaceAll(" -> ", " → ")
+    .split(/(`[^`]+`|(?<=^|[ (])(?:(?:-o|--goal|--survive) [a-z]+|--[a-z][a-z-]+(?: [A-Z]{3,})?))/);
   return pieces.map((piece, at) => (at % 2 ? element("code", piece.replaceAll("`", "")) : piece));
 }
 
@@ -65,7 +72,10 @@ function bar(share, kind = "") {
 
 // Each key is [the class of its swatch, its meaning].
 function legend(...keys) {
-  return element("ul.legend", keys.map(([kind, text]) => element("li", element("i", { class: kind }), text)));
+  return element(
+    "ul.legend",
+    keys.map(([kind, text]) => element("li", element("i", { class: kind }), text)),
+  );
 }
 
 // `name` is its link in the header, and its address.
@@ -95,7 +105,11 @@ function labelledRows(parts) {
 
 function definitions(rows, labelToWarnOf) {
   const entry = ([label, texts]) =>
-    element(label === labelToWarnOf ? "div.raised" : "div", element("dt", label), texts.map((text) => element("dd", sentence(text))));
+    element(
+      label === labelToWarnOf ? "div.raised" : "div",
+      element("dt", label),
+      texts.map((text) => element("dd", sentence(text))),
+    );
   return rows.length > 0 && element("dl", rows.map(entry));
 }
 
@@ -116,4 +130,8 @@ function betweenBlanks(parts) {
 
 const paragraphs = (parts) => parts.filter((part) => part.kind === "paragraph").map((part) => part.text);
 const closingWords = (parts) => paragraphs(betweenBlanks(parts).at(-1));
-const footer = (texts) => element("footer", texts.map((text) => element("p", sentence(text))));
+const footer = (texts) =>
+  element(
+    "footer",
+    texts.map((text) => element("p", sentence(text))),
+  );

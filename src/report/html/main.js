@@ -23,7 +23,9 @@ function drawPage() {
   const data = JSON.parse(document.getElementById("data").textContent);
   Chart.defaults.font.family = getComputedStyle(document.body).fontFamily;
   fill(document.querySelector("main"), {}, VIEWS[data.view](data));
-  const links = [...document.querySelectorAll("section")].map(({ id, dataset }) => element("a", { href: `#${id}` }, dataset.name));
+  const links = [...document.querySelectorAll("section")].map(({ id, dataset }) =>
+    element("a", { href: `#${id}` }, dataset.name),
+  );
   if (links.length > 1) document.querySelector("nav").append(...links);
   keepTheme();
 }

@@ -8,11 +8,17 @@ function verdict(kind, title, figure, meaning, ...children) {
 
 // What falls, as [figure, meaning], with the one that best speaks for the plan first.
 function savings({ footprint: { before, after }, traffic, energy }, hoursInAMonth) {
-  const less = (from, to, meaning) => from > 0 && to < 0.995 * from && [percent(1 - to / from), meaning(from - to)];
+  const less = (from, to, meaning) =>
+    from > 0 && to < 0.995 * from && [percent(1 - to / from), meaning(from - to)];
   const fewer = before.nodes - after.nodes;
-  const crossing = (key, area) => less(traffic?.before[key], traffic?.after[key], () => `less traffic between ${area}`);
+  const crossing = (key, area) =>
+    less(traffic?.before[key], traffic?.after[key], () => `less traffic between ${area}`);
   return [
-    less(before.hourlyPrice, after.hourlyPrice, (saved) => `lower cost: ${money(saved * hoursInAMonth)} a month`),
+    less(
+      before.hourlyPrice,
+      after.hourlyPrice,
+      (saved) => `lower cost: ${money(saved * hoursInAMonth)} a month`,
+    ),
     fewer > 0 && [percent(fewer / before.nodes), `fewer nodes: ${whole(fewer)} of ${whole(before.nodes)}`],
     crossing("crossZoneBytesPerSecond", "zones") || crossing("crossNodeBytesPerSecond", "nodes"),
     less(energy?.before.watts, energy?.after.watts, () => `less power, ${energy.basis}`),
@@ -28,8 +34,14 @@ function savingCard({ findings, hoursInAMonth }, [titles, ...rows]) {
     element("span.beside", bar(count(row) / most, saving && at === rows.length - 1 ? "good" : ""), row[1]),
     ...row.slice(2, -1).map((cell) => cell.replace(/\/ */, "/ ")),
   ];
-  const table = plainTable(titles.slice(0, -1).map((title) => title.replace("/", " / ")), rows.map(line));
-  const [figure, meaning] = saving ?? ["None", findings.footprint.before.hourlyPrice ? "in nodes or in cost" : "in nodes"];
+  const table = plainTable(
+    titles.slice(0, -1).map((title) => title.replace("/", " / ")),
+    rows.map(line),
+  );
+  const [figure, meaning] = saving ?? [
+    "None",
+    findings.footprint.before.hourlyPrice ? "in nodes or in cost" : "in nodes",
+  ];
   return verdict(saving ? "good" : "", "Saving", figure, meaning, scrolling("Nodes by approach", table));
 }
 
@@ -51,9 +63,14 @@ function waveSection({ waves, steps, phrases }, nodes) {
   const kinds = ["resize", "placement", "move"];
   const most = highest(waves.map(total));
   const wave = (counts, at) => {
-    const segment = (count, kind) => element("span", { class: kinds[kind], style: `width:${(100 * count) / most}%` });
+    const segment = (count, kind) =>
+      element("span", { class: kinds[kind], style: `width:${(100 * count) / most}%` });
     const words = counts.flatMap((count, kind) => (count > 0 ? counted(count, kinds[kind]) : []));
-    const stack = element("span.bar", { "aria-hidden": "true" }, counts.map((count, kind) => count > 0 && segment(count, kind)));
+    const stack = element(
+      "span.bar",
+      { "aria-hidden": "true" },
+      counts.map((count, kind) => count > 0 && segment(count, kind)),
+    );
     return element("li", element("strong", `Wave ${at + 1}`), stack, element("span", words.join(", ")));
   };
   const columns = [
@@ -64,7 +81,8 @@ function waveSection({ waves, steps, phrases }, nodes) {
     { title: "Why", kind: "prose", value: (row) => phrases[row[4]] },
   ];
   const used = kinds.filter((_, kind) => waves.some((counts) => counts[kind] > 0));
-  const keys = used.length > 1 && legend(...used.map((kind) => [kind, `${kind[0].toUpperCase()}${kind.slice(1)}s`]));
+  const keys =
+    used.length > 1 && legend(...used.map((kind) => [kind, `${kind[0].toUpperCase()}${kind.slice(1)}s`]));
   return section(
     "Waves",
     "The waves",
@@ -89,20 +107,35 @@ function resizeSection({ resizes, leftAlone, phrases }) {
     return { workload, container, replicas, cpu: request(cpu), memory: request(memory) };
   });
   const figures = ({ key, title, spell }) => [
-    { title, value: (row) => row[key].planned, draw: (row) => change(spell(row[key].now), spell(row[key].planned)) },
+    {
+      title,
+      value: (row) => row[key].planned,
+      draw: (row) => change(spell(row[key].now), spell(row[key].planned)),
+    },
     {
       title: `${title} in all`,
       value: (row) => -row[key].change,
-      draw: ({ [key]: { change } }) => element(change < 0 ? "span.better" : change > 0 ? "span.raised" : "span.muted", signed(change, spell)),
+      draw: ({ [key]: { change } }) =>
+        element(
+          change < 0 ? "span.better" : change > 0 ? "span.raised" : "span.muted",
+          signed(change, spell),
+        ),
     },
-    { title: `${title} as a patch`, value: (row) => row[key].patched, draw: (row) => spell(row[key].patched) },
+    {
+      title: `${title} as a patch`,
+      value: (row) => row[key].patched,
+      draw: (row) => spell(row[key].patched),
+    },
   ];
   const columns = [
     {
       title: "Workload",
       kind: "name",
       value: (row) => `${row.workload} ${row.container}`,
-      draw: (row) => [row.workload, !row.workload.endsWith(`/${row.container}`) && element("span.muted", " · ", row.container)],
+      draw: (row) => [
+        row.workload,
+        !row.workload.endsWith(`/${row.container}`) && element("span.muted", " · ", row.container),
+      ],
     },
     { title: "Replicas", kind: "figure", value: (row) => row.replicas },
     ...METRICS.flatMap(figures).map((column) => ({ ...column, kind: "figure" })),
@@ -115,7 +148,10 @@ function resizeSection({ resizes, leftAlone, phrases }) {
     "Resizes",
     resizes.total > 0 && lead,
     resizes.total > 0 && listTable({ noun: "container", columns, rows, total: resizes.total }),
-    leftAlone.total > 0 && [element("h3", "Left alone"), reasonTable("workload", "Workload", leftAlone, phrases)],
+    leftAlone.total > 0 && [
+      element("h3", "Left alone"),
+      reasonTable("workload", "Workload", leftAlone, phrases),
+    ],
   );
 }
 
@@ -129,7 +165,8 @@ function blockedList(blocked) {
 
 // Under --drain, only the nodes that were named matter.
 function blockerSection({ blockers, blocked }, isDrain) {
-  if (isDrain) return blocked.length > 0 && section("Blocked", "Nodes that cannot be emptied", "", blockedList(blocked));
+  if (isDrain)
+    return blocked.length > 0 && section("Blocked", "Nodes that cannot be emptied", "", blockedList(blocked));
   const most = highest(blockers.map((blocker) => blocker.nodes));
   const columns = [
     { title: "Cause", kind: "prose", value: (row) => row.cause, draw: (row) => sentence(row.cause) },
@@ -139,7 +176,12 @@ function blockerSection({ blockers, blocked }, isDrain) {
       value: (row) => row.nodes,
       draw: (row) => element("span.beside", whole(row.nodes), bar(row.nodes / most, "warn")),
     },
-    { title: "By this alone", kind: "figure", value: (row) => row.nodesAlone, draw: (row) => whole(row.nodesAlone) },
+    {
+      title: "By this alone",
+      kind: "figure",
+      value: (row) => row.nodesAlone,
+      draw: (row) => whole(row.nodesAlone),
+    },
     { title: "Fix", kind: "prose", value: (row) => row.remedy, draw: (row) => sentence(row.remedy) },
   ];
   const list = listTable({ noun: "cause", columns, rows: blockers });
@@ -150,7 +192,8 @@ function blockerSection({ blockers, blocked }, isDrain) {
 function trafficSection({ findings: { traffic }, hoursInAMonth }, start, rows) {
   if (rows.length === 0) return null;
   const tiers = ["Zone", "Rack", "Node"].map((area) => [area, `cross${area}BytesPerSecond`]);
-  const crosses = (key, wider) => ["before", "after"].some((side) => traffic[side][key] > (traffic[side][wider] ?? 0));
+  const crosses = (key, wider) =>
+    ["before", "after"].some((side) => traffic[side][key] > (traffic[side][wider] ?? 0));
   const tier = ([area, key]) => {
     const line = (title, side, kind) => {
       const share = traffic[side][key] / traffic.bytesPerSecond;
@@ -158,12 +201,17 @@ function trafficSection({ findings: { traffic }, hoursInAMonth }, start, rows) {
     };
     const falls = traffic.after[key] < traffic.before[key];
     const caption = element("figcaption", element("strong", `Between ${area.toLowerCase()}s`));
-    return element("figure", caption, plainTable(null, [line(start, "before"), line("After", "after", falls ? "good" : "")]));
+    return element(
+      "figure",
+      caption,
+      plainTable(null, [line(start, "before"), line("After", "after", falls ? "good" : "")]),
+    );
   };
-  const shown = traffic?.bytesPerSecond > 0 ? tiers.filter(([, key], at) => crosses(key, tiers[at - 1]?.[1])) : [];
+  const shown =
+    traffic?.bytesPerSecond > 0 ? tiers.filter(([, key], at) => crosses(key, tiers[at - 1]?.[1])) : [];
   const columns = [
     { title: "Calls to", kind: "name", value: (row) => row.workload },
-    { title: "Service", kind: "name", value: (row) => row.services.join(", ") },
+    { title: "Service", kind: "name", value: (row) => row.services.join(", ") || "(not read)" },
     { title: "Set trafficDistribution", value: (row) => row.trafficDistribution },
     {
       title: "Saves a month",
@@ -177,7 +225,8 @@ function trafficSection({ findings: { traffic }, hoursInAMonth }, start, rows) {
     "Traffic between zones",
     "",
     element("div.card", element("div.pair.crossings", shown.map(tier)), definitions(rows)),
-    traffic?.routingAdvice.length > 1 && listTable({ noun: "route", columns, rows: traffic.routingAdvice, pageSize: 8 }),
+    traffic?.routingAdvice.length > 1 &&
+      listTable({ noun: "route", columns, rows: traffic.routingAdvice, pageSize: 8 }),
   );
 }
 
@@ -197,7 +246,10 @@ function planView(data) {
   const start = parts[comparison].cells[1][0];
   const traffic = trafficSection(data, start, claim(/^(Traffic|Routing|Ignored)$/));
   const nodes = readNodes(data);
-  const details = [`policy ${data.policy}`, ...(data.time > 0 && !findings.synthetic ? [`cluster as of ${utc(data.time)} UTC`] : [])];
+  const details = [
+    `policy ${data.policy}`,
+    ...(data.time > 0 && !findings.synthetic ? [`cluster as of ${utc(data.time)} UTC`] : []),
+  ];
   return [
     notices.map((block) => notice(paragraphs(block), labelledRows(block))),
     opening(findings.hypothetical ? "Hypothetical plan" : "Plan", details, headline, findings.synthetic),
@@ -207,7 +259,8 @@ function planView(data) {
     waveSection(data, nodes),
     resizeSection(data),
     blockerSection(findings, isDrain),
-    unplaced.total > 0 && section("Unplaced", "Pods that cannot be placed", "", reasonTable("pod", "Pod", unplaced, phrases)),
+    unplaced.total > 0 &&
+      section("Unplaced", "Pods that cannot be placed", "", reasonTable("pod", "Pod", unplaced, phrases)),
     traffic,
     footer(closingWords(parts)),
   ];

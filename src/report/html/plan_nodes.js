@@ -6,13 +6,33 @@ const thousandths = (share) => `${whole(share / 10)}%`;
 function readNodes({ nodes, phrases }) {
   const gauge = ([allocatable, before, after, line, forecast, past]) => {
     const peak = forecast && highest([...forecast, ...past]);
-    return { allocatable, before, after, line, forecast, past, peak, depth: forecast ? peak / Math.max(line, 1) : -1 };
+    return {
+      allocatable,
+      before,
+      after,
+      line,
+      forecast,
+      past,
+      peak,
+      depth: forecast ? peak / Math.max(line, 1) : -1,
+    };
   };
   return nodes.map(([name, zone, type, isFreed, podsBefore, podsAfter, reasons, cpuRow, memoryRow]) => {
     const [cpu, memory] = [gauge(cpuRow), gauge(memoryRow)];
     const isOver = [cpu, memory].some(({ peak, line }) => peak > line);
     const fate = isFreed ? "Freed" : isOver ? "Past its line" : "Kept";
-    return { name, zone, type, isFreed, fate, podsBefore, podsAfter, cpu, memory, reasons: reasons.map((at) => phrases[at]) };
+    return {
+      name,
+      zone,
+      type,
+      isFreed,
+      fate,
+      podsBefore,
+      podsAfter,
+      cpu,
+      memory,
+      reasons: reasons.map((at) => phrases[at]),
+    };
   });
 }
 
@@ -27,7 +47,12 @@ function nodeTiles(nodes, side, columns, point) {
     paths[isGone ? "freed" : "vessel"] += box(x, y, size, size);
     if (isGone) return;
     METRICS.forEach(({ key }, half) => {
-      paths[key] += box(x + (half * size) / 2, y + size, size / 2, (-size * Math.min(node[key][side], 1000)) / 1000);
+      paths[key] += box(
+        x + (half * size) / 2,
+        y + size,
+        size / 2,
+        (-size * Math.min(node[key][side], 1000)) / 1000,
+      );
     });
   });
   const pointermove = ({ offsetX, offsetY, currentTarget }) => {
@@ -36,7 +61,11 @@ function nodeTiles(nodes, side, columns, point) {
   };
   const viewBox = `0 0 ${pitch * columns} ${pitch * Math.ceil(nodes.length / columns)}`;
   const drawn = Object.entries(paths).map(([kind, d]) => shape("path", { class: kind, d }));
-  return shape("svg", { class: "tiles", viewBox, "aria-hidden": "true", pointermove, pointerleave: () => point() }, drawn);
+  return shape(
+    "svg",
+    { class: "tiles", viewBox, "aria-hidden": "true", pointermove, pointerleave: () => point() },
+    drawn,
+  );
 }
 
 // `start` names the cluster before the plan.
@@ -50,18 +79,32 @@ function nodeMaps(nodes, start) {
   const pointed = element("p.pointed");
   const map = (side, title) => {
     const point = (node) => {
-      const shares = node && METRICS.map(({ key, title }) => `${title} ${thousandths(node[key][side])}`).join(", ");
-      pointed.textContent = node ? `${node.name}: ${side === "after" && node.isFreed ? "freed" : shares}` : "";
+      const shares =
+        node && METRICS.map(({ key, title }) => `${title} ${thousandths(node[key][side])}`).join(", ");
+      pointed.textContent = node
+        ? `${node.name}: ${side === "after" && node.isFreed ? "freed" : shares}`
+        : "";
     };
     const group = ([zone, members]) => {
       const freed = side === "after" ? members.filter((node) => node.isFreed).length : 0;
       const count = counted(members.length - freed, "node") + (freed > 0 ? `, ${whole(freed)} freed` : "");
-      return [element("p.zone", zone, element("span.muted", count)), nodeTiles(members, side, columns, point)];
+      return [
+        element("p.zone", zone, element("span.muted", count)),
+        nodeTiles(members, side, columns, point),
+      ];
     };
     return element("figure", element("figcaption", element("strong", title)), groups.map(group));
   };
-  const keys = legend(["cpu", "CPU requested"], ["memory", "Memory requested"], ["freed", "Freed: safe to remove"]);
-  return element("div.card", element("div.pair", map("before", start), map("after", "After this plan")), element("div.keys", keys, pointed));
+  const keys = legend(
+    ["cpu", "CPU requested"],
+    ["memory", "Memory requested"],
+    ["freed", "Freed: safe to remove"],
+  );
+  return element(
+    "div.card",
+    element("div.pair", map("before", start), map("after", "After this plan")),
+    element("div.keys", keys, pointed),
+  );
 }
 
 function nodeColumns(hasDays) {
@@ -91,7 +134,11 @@ function nodeColumns(hasDays) {
       value: (node) => `${node.name} ${node.zone} ${node.type}`,
       draw: (node) => [node.name, element("small", [node.type, node.zone].filter(Boolean).join(" · "))],
     },
-    { title: "Plan", value: (node) => node.fate, draw: (node) => element("span", { class: tone[node.fate] }, node.fate) },
+    {
+      title: "Plan",
+      value: (node) => node.fate,
+      draw: (node) => element("span", { class: tone[node.fate] }, node.fate),
+    },
     {
       title: "Pods",
       kind: "figure",
@@ -99,7 +146,9 @@ function nodeColumns(hasDays) {
       draw: (node) => change(whole(node.podsBefore), whole(node.podsAfter)),
     },
     ...METRICS.map(requested),
-    ...(hasDays ? METRICS.map(day) : [{ title: "Kept because", kind: "prose", value: (node) => node.reasons.join("; ") }]),
+    ...(hasDays
+      ? METRICS.map(day)
+      : [{ title: "Kept because", kind: "prose", value: (node) => node.reasons.join("; ") }]),
   ];
 }
 
@@ -121,27 +170,48 @@ function dayPlot({ allocatable, line, forecast, past, peak }, spell) {
 function loadSection(nodes, heedsLines) {
   const charts = METRICS.map(({ title }) => new LineChart(title));
   const [name, reasons] = [element("h3", { "aria-live": "polite" }), element("p.muted")];
-  const plots = element("div.pair", charts.map((chart) => chart.node));
+  const plots = element(
+    "div.pair",
+    charts.map((chart) => chart.node),
+  );
   const pick = (node) => {
     name.textContent = node.name;
-    reasons.textContent = node.isFreed ? "Freed, so it carries no load." : `Kept because: ${node.reasons.join("; ")}`;
+    reasons.textContent = node.isFreed
+      ? "Freed, so it carries no load."
+      : `Kept because: ${node.reasons.join("; ")}`;
     plots.classList.toggle("blank", node.isFreed);
-    if (!node.isFreed) METRICS.forEach(({ key, spell, spellInFull = spell }, at) => charts[at].show(dayPlot(node[key], spellInFull)));
+    if (!node.isFreed)
+      METRICS.forEach(({ key, spell, spellInFull = spell }, at) =>
+        charts[at].show(dayPlot(node[key], spellInFull)),
+      );
   };
   const depth = (node) => Math.max(node.cpu.depth, node.memory.depth);
   const rows = [...nodes].sort((a, b) => depth(b) - depth(a));
-  const keys = legend(["stroke cpu", "Forecast"], ["past", "Highest in the history"], ["stroke line", "Load line"]);
+  const keys = legend(
+    ["stroke cpu", "Forecast"],
+    ["past", "Highest in the history"],
+    ["stroke line", "Load line"],
+  );
   const lead =
     "The summed usage of the pods that the plan gives each node, by hour (UTC). The load line is the node's size " +
     `less the headroom kept for surges${heedsLines ? "" : ", which this policy does not heed"}. ` +
     "The nodes nearest their line come first; choose one to chart it.";
   const list = listTable({ noun: "node", columns: nodeColumns(true), rows, pick, pageSize: 8 });
-  return section("Load", "Load against the line", lead, element("div.card", name, reasons, plots, keys), list);
+  return section(
+    "Load",
+    "Load against the line",
+    lead,
+    element("div.card", name, reasons, plots, keys),
+    list,
+  );
 }
 
 function nodeSections(nodes, start, heedsLines) {
   const hasDays = nodes.some((node) => node.cpu.forecast);
   const lead = "Each tile is a node, filled to the share of it that pods request.";
   const list = !hasDays && listTable({ noun: "node", columns: nodeColumns(false), rows: nodes });
-  return [section("Nodes", "Nodes before and after", lead, nodeMaps(nodes, start), list), hasDays && loadSection(nodes, heedsLines)];
+  return [
+    section("Nodes", "Nodes before and after", lead, nodeMaps(nodes, start), list),
+    hasDays && loadSection(nodes, heedsLines),
+  ];
 }

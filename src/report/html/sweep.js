@@ -15,9 +15,15 @@ function standingsCard({ policies, measures }) {
       return element("li", title, " ", element(`strong.${standing}`, share));
     });
   const list = (items) => (items.length > 0 ? element("ul.chips", items) : element("span.muted", "Nothing"));
-  const rows = policies.map(({ name }, at) => [[swatch(at), name], list(clear(at, "better")), list(clear(at, "worse"))]);
+  const rows = policies.map(({ name }, at) => [
+    [swatch(at), name],
+    list(clear(at, "better")),
+    list(clear(at, "worse")),
+  ]);
   const titles = [`Against ${policies[0].name}`, "Clearly better", "Clearly worse"];
-  const isJudged = measures.some(({ results }) => results.some((result) => result && result.standing !== "level"));
+  const isJudged = measures.some(({ results }) =>
+    results.some((result) => result && result.standing !== "level"),
+  );
   return isJudged && element("div.card.standings", scrolling("Standings", plainTable(titles, rows.slice(1))));
 }
 
@@ -37,7 +43,11 @@ function measureCard({ title, better, results }, policies) {
     const difference = element("small", { class: result.standing }, result.difference.replaceAll("-", "−"));
     return [policies[at].name, drawn, [result.text, difference]];
   };
-  const caption = element("figcaption", element("strong", title), better && element("span.muted", `${better} is better`));
+  const caption = element(
+    "figcaption",
+    element("strong", title),
+    better && element("span.muted", `${better} is better`),
+  );
   return element("figure.card.measure", caption, plainTable(null, results.map(line)));
 }
 
@@ -54,7 +64,10 @@ function caseSection(played, at, cases) {
     name || "Policies side by side",
     [doers("rebalances", "With rebalancing"), doers("resizes", "With resizing")].flat().join(" "),
     standingsCard(played),
-    element("div.grid", measures.filter((measure) => !isZero(measure)).map((measure) => measureCard(measure, policies))),
+    element(
+      "div.grid",
+      measures.filter((measure) => !isZero(measure)).map((measure) => measureCard(measure, policies)),
+    ),
     zeros.length > 0 && element("p.muted", `Zero in every run: ${zeros.join(", ")}`),
   );
 }
@@ -64,18 +77,36 @@ function leagueSection(cases) {
   const column = ({ name, measures: [measure] }) => ({
     title: [name, element("small", measure && `${measure.title}, ${measure.better} is better`)],
     kind: "figure",
-    value: (at) => (measure?.results[at] ? measure.results[at].mean * (measure.better === "lower" ? -1 : 1) : -Number.MAX_VALUE),
+    value: (at) =>
+      measure?.results[at]
+        ? measure.results[at].mean * (measure.better === "lower" ? -1 : 1)
+        : -Number.MAX_VALUE,
     draw: (at) => {
       const result = measure?.results[at];
       if (!result) return "?";
       const margin = element("small", result.text.match(/±.*/)?.[0]);
-      return element("span.standing", { "data-standing": result.standing }, result.meanText + marks[result.standing], margin);
+      return element(
+        "span.standing",
+        { "data-standing": result.standing },
+        result.meanText + marks[result.standing],
+        margin,
+      );
     },
   });
   const { policies } = cases[0];
   const columns = [{ title: "Policy", kind: "name", value: (at) => policies[at].name }, ...cases.map(column)];
-  const list = listTable({ noun: "contender", columns, rows: [...policies.keys()], pageSize: policies.length });
-  return section("League", "The league", "Choose a case's heading to rank the policies by it.", element("div.league", list));
+  const list = listTable({
+    noun: "contender",
+    columns,
+    rows: [...policies.keys()],
+    pageSize: policies.length,
+  });
+  return section(
+    "League",
+    "The league",
+    "Choose a case's heading to rank the policies by it.",
+    element("div.league", list),
+  );
 }
 
 function timeSection(cases, firstSeed) {
@@ -89,26 +120,58 @@ function timeSection(cases, firstSeed) {
   ];
   const charts = readings.map(({ title }) => new LineChart(title));
   const toggles = element("div.toggles", { role: "group", "aria-label": "Policies to chart" });
-  const chooser = element("select", { "aria-label": "Case", change: () => choose() }, cases.map(({ name }) => element("option", name)));
+  const chooser = element(
+    "select",
+    { "aria-label": "Case", change: () => choose() },
+    cases.map(({ name }) => element("option", name)),
+  );
   const draw = () => {
     const { policies, secondsAPoint } = cases[chooser.selectedIndex];
     const shown = [...toggles.querySelectorAll("input")].flatMap((box, at) => (box.checked ? at : []));
     const span = secondsAPoint * highest(policies.map(({ series }) => series.nodes.length));
     readings.forEach(({ key, spell = whole }, chart) => {
-      const line = (at) => ({ label: policies[at].name, colour: policyColour(at), points: pointsOf(policies[at].series[key], 0, secondsAPoint) });
-      const description = shown.map((at) => `${policies[at].name} peaks at ${spell(highest(policies[at].series[key]))}`).join(", ");
-      charts[chart].show({ lines: shown.map(line), description, x: { spell: elapsed, step: clockStep(span) }, y: { spell } });
+      const line = (at) => ({
+        label: policies[at].name,
+        colour: policyColour(at),
+        points: pointsOf(policies[at].series[key], 0, secondsAPoint),
+      });
+      const description = shown
+        .map((at) => `${policies[at].name} peaks at ${spell(highest(policies[at].series[key]))}`)
+        .join(", ");
+      charts[chart].show({
+        lines: shown.map(line),
+        description,
+        x: { spell: elapsed, step: clockStep(span) },
+        y: { spell },
+      });
     });
   };
   const choose = () => {
-    const box = (at) => element("input", { type: "checkbox", checked: at < POLICIES_SHOWN_AT_FIRST ? "" : undefined, change: draw });
-    toggles.replaceChildren(...cases[chooser.selectedIndex].policies.map(({ name }, at) => element("label", box(at), swatch(at), name)));
+    const box = (at) =>
+      element("input", {
+        type: "checkbox",
+        checked: at < POLICIES_SHOWN_AT_FIRST ? "" : undefined,
+        change: draw,
+      });
+    toggles.replaceChildren(
+      ...cases[chooser.selectedIndex].policies.map(({ name }, at) =>
+        element("label", box(at), swatch(at), name),
+      ),
+    );
     draw();
   };
   choose();
-  const plots = element("div.pair", charts.map((chart) => chart.node));
+  const plots = element(
+    "div.pair",
+    charts.map((chart) => chart.node),
+  );
   const lead = `The run with seed ${firstSeed}. Each point is the highest reading of its interval.`;
-  return section("Over time", "Over time", lead, element("div.card", cases.length > 1 && chooser, toggles, plots));
+  return section(
+    "Over time",
+    "Over time",
+    lead,
+    element("div.card", cases.length > 1 && chooser, toggles, plots),
+  );
 }
 
 function sweepView({ parts, synthetic, notes, cases, isLeague, firstSeed }) {

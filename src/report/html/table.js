@@ -9,7 +9,15 @@ const collator = new Intl.Collator("en", { numeric: true });
 class ListTable {
   // `total` exceeds the rows when the list was cut short, and `rest` then says where the others are.
   // With `pick`, each row's first cell is a button that chooses it.
-  constructor({ noun, columns, rows, total = rows.length, rest = "-o json lists them all.", pick, pageSize = 12 }) {
+  constructor({
+    noun,
+    columns,
+    rows,
+    total = rows.length,
+    rest = "-o json lists them all.",
+    pick,
+    pageSize = 12,
+  }) {
     Object.assign(this, { noun, columns, rows, pick, pageSize, matches: rows, first: 0 });
     this.headers = columns.map((column) => this.header(column));
     this.body = element("tbody");
@@ -17,14 +25,22 @@ class ListTable {
     this.back = element("button", { type: "button", click: () => this.turn(-1) }, "Previous");
     this.next = element("button", { type: "button", click: () => this.turn(1) }, "Next");
     const label = `Search ${noun}s`;
-    this.query = element("input", { type: "search", placeholder: label, "aria-label": label, input: () => this.filter() });
+    this.query = element("input", {
+      type: "search",
+      placeholder: label,
+      "aria-label": label,
+      input: () => this.filter(),
+    });
     const table = element("table", element("thead", element("tr", this.headers)), this.body);
     this.node = element(
       "div.card.list",
       rows.length > pageSize && element("div.tools", this.query, this.status, this.back, this.next),
       scrolling(`${noun}s`, table),
       total > rows.length &&
-        element("p.cut", sentence(`These are the first ${whole(rows.length)} of ${counted(total, noun)}. ${rest}`)),
+        element(
+          "p.cut",
+          sentence(`These are the first ${whole(rows.length)} of ${counted(total, noun)}. ${rest}`),
+        ),
     );
     addEventListener("beforeprint", () => this.draw(ROWS_IN_PRINT));
     addEventListener("afterprint", () => this.draw());
@@ -41,7 +57,10 @@ class ListTable {
     const ascends = this.sorted === column ? !this.ascends : column.kind !== "figure";
     Object.assign(this, { sorted: column, ascends });
     this.headers.forEach((header) => header.removeAttribute("aria-sort"));
-    this.headers[this.columns.indexOf(column)].setAttribute("aria-sort", ascends ? "ascending" : "descending");
+    this.headers[this.columns.indexOf(column)].setAttribute(
+      "aria-sort",
+      ascends ? "ascending" : "descending",
+    );
     const compare = (a, b) => (typeof a === "number" ? a - b : collator.compare(a, b));
     const keyed = this.rows.map((row) => [column.value(row), row]);
     this.rows = keyed.sort(([a], [b]) => (ascends ? compare(a, b) : compare(b, a))).map(([, row]) => row);
@@ -52,7 +71,13 @@ class ListTable {
     const words = this.query.value.toLowerCase().split(/\s+/).filter(Boolean);
     const searched = this.columns.filter((column) => column.kind !== "figure");
     const hasAll = (text) => words.every((word) => text.includes(word));
-    const matches = (row) => hasAll(searched.map((column) => column.value(row)).join(" ").toLowerCase());
+    const matches = (row) =>
+      hasAll(
+        searched
+          .map((column) => column.value(row))
+          .join(" ")
+          .toLowerCase(),
+      );
     this.matches = words.length > 0 ? this.rows.filter(matches) : this.rows;
     this.first = 0;
     this.draw();
@@ -88,7 +113,12 @@ class ListTable {
     const shown = this.matches.slice(this.first, this.first + most);
     const end = this.first + shown.length;
     this.body.replaceChildren(
-      ...shown.map((row) => element("tr", this.columns.map((column, at) => this.cell(row, column, at)))),
+      ...shown.map((row) =>
+        element(
+          "tr",
+          this.columns.map((column, at) => this.cell(row, column, at)),
+        ),
+      ),
     );
     this.status.textContent =
       shown.length > 0
@@ -111,7 +141,19 @@ function scrolling(label, table) {
 // The first cell of each row names it.
 function plainTable(titles, rows) {
   const line = ([name, ...cells]) =>
-    element("tr", element("th", { scope: "row" }, name), cells.map((cell) => element("td", cell)));
-  const head = titles && element("thead", element("tr", titles.map((title) => element("th", { scope: "col" }, title))));
+    element(
+      "tr",
+      element("th", { scope: "row" }, name),
+      cells.map((cell) => element("td", cell)),
+    );
+  const head =
+    titles &&
+    element(
+      "thead",
+      element(
+        "tr",
+        titles.map((title) => element("th", { scope: "col" }, title)),
+      ),
+    );
   return element("table.plain", head, element("tbody", rows.map(line)));
 }
