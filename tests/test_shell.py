@@ -1,4 +1,4 @@
-"""The command line as a shell, a terminal, man and kubectl meet it."""
+"""The command line as a shell, a terminal, man, kubectl and a config file meet it."""
 
 import pty
 import subprocess
@@ -6,6 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from harness.cluster import Cluster
+from harness.objects import node
+from harness.plimsoll import Plimsoll
 from harness.programs import find_program, plimsoll_program
 from harness.waiting import DEADLINE_S
 
@@ -82,3 +85,11 @@ def test_a_terminal_gets_colour(environment: dict[str, str], variables: dict[str
     with open(screen, "rb", buffering=0) as shown, open(terminal, "wb") as errors:
         subprocess.run(["plimsoll"], env=environment | variables, stderr=errors, timeout=DEADLINE_S, check=False)
         assert shown.read(4096).startswith(b"\x1b[1;31merror: " if coloured else b"error: ")
+
+
+def test_run_reads_a_config_file_and_warns_of_an_unknown_label(
+    cluster: Cluster, plimsoll: Plimsoll, tmp_path: Path
+) -> None:
+    cluster.create(node("a", zone="a"))
+    (tmp_path / "config.yaml").write_text("version: 1\nzone-label: example.com/zone\nrun: {goal: traffic}\n")
+    plimsoll.run(f"--config={tmp_path}/config.yaml").wait_log("--zone-label: no node has the label")
