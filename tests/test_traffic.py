@@ -105,6 +105,16 @@ def test_each_reporter_counts_once_and_needs_no_usage(
     assert traffic_of(*live)["before"]["crossZoneBytesPerSecond"] == 0
 
 
+def test_only_what_could_be_a_name_is_saved(
+    cluster: Cluster, plimsoll: Plimsoll, prometheus: Start, tmp_path: Path
+) -> None:
+    cluster.create(node("a"))
+    server = prometheus(istio("request_bytes_sum", 5, to=name) for name in ("cart", "a,b", "=1+1"))
+    command("snapshot", "-o", tmp_path / "saved", f"--kubeconfig={plimsoll.kubeconfig()}", f"--prometheus={server.url}")
+    [row] = (tmp_path / "saved/traffic.csv").read_text().splitlines()[1:]
+    assert row.startswith("default/web,default/cart,")
+
+
 def depending(name: str, annotation: str) -> Json:
     workload = deployment(name)
     workload["metadata"]["annotations"] = {"plimsoll.io/depends-on": annotation}

@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <ostream>
 
-#include "model/csv_field.h"
 #include "model/flows.h"
 #include "model/input_error.h"
 #include "prometheus/server.h"
@@ -184,8 +183,7 @@ FetchedTraffic PrometheusTraffic::fetch(Timestamp now, const std::stop_token& st
 void write_traffic_csv(const std::vector<NamedFlow>& flows, std::ostream& out) {
   out << "source,destination,bytes_per_second\n";
   for (const NamedFlow& flow : flows)
-    out << fmt::format("{},{},{}\n", csv_field(flow.source), csv_field(flow.destination),
-                       flow.bytes_per_second);
+    out << fmt::format("{},{},{}\n", flow.source, flow.destination, flow.bytes_per_second);
 }
 
 }  // namespace plimsoll

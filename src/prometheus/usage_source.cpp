@@ -8,7 +8,6 @@
 #include "formats/csv/unit_check.h"
 #include "formats/csv/usage_reader.h"
 #include "formats/usage/history_builder.h"
-#include "model/csv_field.h"
 #include "model/input_error.h"
 #include "prometheus/owners.h"
 
@@ -179,13 +178,13 @@ void PrometheusUsage::write_csv(const Snapshot& snapshot, std::ostream& out) con
   for (const auto& [name, pod] : state_->store.pods()) {
     const auto match = matcher.match(name.first, name.second, pod.owner);
     if (!match) continue;
-    const std::string owner = csv_field(match->pod == kNoPod ? pod.owner : "");
-    const std::string pod_fields = csv_field(name.first) + ',' + csv_field(name.second);
+    const std::string owner = match->pod == kNoPod ? pod.owner : "";
     if (pod.oom_killed_by) {
-      out << fmt::format("{},{},,,,{},true\n", samples::sample_time(*pod.oom_killed_by), pod_fields, owner);
+      out << fmt::format("{},{},{},,,,{},true\n", samples::sample_time(*pod.oom_killed_by), name.first,
+                         name.second, owner);
     }
     for (const auto& [container_name, container] : pod.containers) {
-      const std::string names = pod_fields + ',' + csv_field(container_name);
+      const std::string names = fmt::format("{},{},{}", name.first, name.second, container_name);
       for_each_sample(container, ceiling, [&](const samples::Sample& sample) {
         out << fmt::format("{},{},{},{},{},\n", sample.time, names, csv_cell(sample.cpu),
                            csv_cell(sample.memory), owner);

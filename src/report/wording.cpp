@@ -5,8 +5,6 @@
 
 #include <cmath>
 
-#include "model/csv_field.h"
-
 namespace plimsoll {
 namespace {
 
@@ -26,7 +24,12 @@ std::string terminal_safe(std::string_view text) {
   return absl::StrReplaceAll(quoted.substr(1, quoted.size() - 2), {{"\\\"", "\""}, {"\\\\", "\\"}});
 }
 
-std::string csv_text(std::string_view text) { return csv_field(terminal_safe(text)); }
+std::string csv_text(std::string_view text) {
+  std::string cell = terminal_safe(text);
+  if (cell.find_first_of("=+-@ ") == 0) cell.insert(0, "'");
+  if (cell.find_first_of(",;\"") == std::string::npos) return cell;
+  return '"' + absl::StrReplaceAll(cell, {{"\"", "\"\""}}) + '"';
+}
 
 std::string number(std::size_t value) { return fmt::to_string(fmt::group_digits(value)); }
 
