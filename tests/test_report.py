@@ -212,6 +212,27 @@ def test_a_simulation_shows_intervals_and_merged_shards_give_the_same(browser: B
     assert whole[0] in browser.texts(".measure") and not browser.texts("#over-time")
 
 
+def test_a_what_if_says_so_first_and_traffic_has_its_section(browser: Browser, tmp_path: Path) -> None:
+    flows = tmp_path / "traffic.csv"
+    flows.write_text("source,destination,bytes_per_second\ndefault/a,default/b,1000\n")
+    items = [node(name, zone=name) for name in "abc"] + [running(name, name) for name in "ab"]
+    (tmp_path / "cluster.json").write_text(json.dumps({"kind": "List", "items": items}))
+    words: list[str | Path] = ["--cluster", tmp_path / "cluster.json", "--traffic", flows, "--lose-zone", "c"]
+    run("plan", *words, "--report", tmp_path / "page.html")
+    browser.open(tmp_path / "page.html")
+    assert browser.texts(".notice")[-1].startswith("HYPOTHETICAL") and "Answer" in browser.texts(".notice dt")
+    assert browser.texts("#traffic figcaption") == ["Between zones"]
+    assert browser.texts("#traffic td")[0] == "100%"
+
+
+def test_a_tournament_is_one_league(browser: Browser, tmp_path: Path) -> None:
+    words = "--experiment tournament --seeds 1 --duration 10m --policy least-allocated,random -o json".split()
+    results = json.loads(run("simulate", *words, "--report", tmp_path / "page.html").stdout)["results"]
+    browser.open(tmp_path / "page.html")
+    assert browser.texts("#league td.name") == ["least-allocated", "random"]
+    assert len(browser.texts("#league td.figure")) == len(results)
+
+
 def test_the_file_is_the_page_and_the_output_is_unchanged(folder: Path, tmp_path: Path) -> None:
     words: list[str | Path] = ["plan", "--cluster", folder / "cluster.json"]
     page = tmp_path / "report.html"
