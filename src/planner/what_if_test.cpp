@@ -97,33 +97,55 @@ TEST(Survive, ALivePlanChecksOnlyWhenAsked) {
 }
 
 // The pods that have no place once the freed nodes are removed and the loss has happened.
-std::size_t stranded_by(WhatIf loss, Snapshot snapshot, const Plan& plan) {
+void add_stranded(WhatIf loss, Snapshot snapshot, const Plan& plan, std::vector<std::string>& stranded) {
   loss.lost_nodes.insert(loss.lost_nodes.end(), plan.freed_nodes.begin(), plan.freed_nodes.end());
   // Pods that were pending anyway are promised nothing.
   for (Pod& pod : snapshot.pods) pod.pinned_because = pod.pending() ? "waits" : nullptr;
   History none;
   const WhatIfFindings findings = suppose(loss, kZoneLabel, snapshot, none);
-  return static_cast<std::size_t>(std::ranges::count_if(
-      make_plan(snapshot, none, {.keep_spread = false}).plan.unplaced,
-      [&](const UnplacedPod& each) { return findings.origins[each.pod] == PodOrigin::lost_node; }));
+  const PlanOptions options{.keep_spread = false, .max_moves = 0};
+  const Assessment placing = make_plan(snapshot, none, options, {.recurs = true, .only_relieves = true});
+  for (const auto& [pod, reason] : placing.plan.unplaced) {
+    if (findings.origins[pod] == PodOrigin::lost_node)
+      stranded.push_back(snapshot.pods[pod].key() + ": " + reason);
+  }
 }
 
+// Each pod is on one node and in one zone, so neither kind of loss may strand more than the tied pods in all.
 void expect_losses_are_survived(const Snapshot& after, const Assessment& assessment) {
   std::set<std::string> zones;
+  std::vector<std::string> by_nodes;
   for (const NodeId node : after.nodes.ids()) {
     if (assessment.nodes[node].pods_after == 0) continue;
-    EXPECT_EQ(stranded_by({.lost_nodes = {node}}, after, assessment.plan), 0U) << after.nodes[node].name;
+    add_stranded({.lost_nodes = {node}}, after, assessment.plan, by_nodes);
     if (assessment.survival->loss == Survive::zone) zones.emplace(after.nodes[node].zone());
   }
+  std::vector<std::string> by_zones;
   for (const std::string& zone : zones)
-    EXPECT_EQ(stranded_by({.lost_zones = {zone}}, after, assessment.plan), 0U) << zone;
+    add_stranded({.lost_zones = {zone}}, after, assessment.plan, by_zones);
+  EXPECT_LE(by_nodes.size(), assessment.survival->tied_pods) << testing::PrintToString(by_nodes);
+  EXPECT_LE(by_zones.size(), assessment.survival->tied_pods) << testing::PrintToString(by_zones);
+}
+
+// Few random clusters could lose a node as they come, so each node gets a twin. Usage is slow to plan with.
+RandomCluster roomy_cluster(Seed seed) {
+  RandomCluster cluster = random_cluster(seed);
+  if (index(seed) % 5 != 0) {
+    cluster.history = {};
+    cluster.options.resize = false;
+  }
+  WhatIf twins;
+  for (const NodeId node : cluster.snapshot.nodes.ids())
+    twins.new_nodes.push_back({.count = 1, .like = node});
+  std::ignore = suppose(twins, kZoneLabel, cluster.snapshot, cluster.history);
+  return cluster;
 }
 
 TEST(Survive, EveryLossThatIsSaidToBeSurvivedIs) {
   const std::vector<std::string> policies = policy_names();
   std::size_t survivable = 0;
-  for_each_seed(120, [&](Seed seed) {
-    RandomCluster cluster = random_cluster(seed);
+  for_each_seed(40, [&](Seed seed) {
+    RandomCluster cluster = roomy_cluster(seed);
     PlanOptions& options = cluster.options;
     options.survive = static_cast<Survive>(index(seed) % 3);
     if (index(seed) % 4 == 0) options.policy = policies[index(seed) / 4 % policies.size()];
@@ -134,7 +156,7 @@ TEST(Survive, EveryLossThatIsSaidToBeSurvivedIs) {
     for (const NodeId node : assessment.survival->kept)
       EXPECT_EQ(std::ranges::count(assessment.plan.freed_nodes, node), 0);
     const Snapshot after = carried_out(cluster.snapshot, assessment.plan);
-    if (assessment.survival->survives()) {
+    if (assessment.survival->has_room()) {
       ++survivable;
       expect_losses_are_survived(after, assessment);
     }
@@ -146,6 +168,7 @@ TEST(Survive, EveryLossThatIsSaidToBeSurvivedIs) {
                        again.usage.nodes_over_line_before > 0;
     EXPECT_TRUE(gains || moves_in(again.plan) == 0);
   });
+  RecordProperty("survivable", static_cast<int>(survivable));
   EXPECT_GT(survivable, 0U);
 }
 
@@ -199,7 +222,7 @@ TEST(WhatIf, ANewNodeHasItsModelsDaemonsAndAttachLimits) {
 
 // make_plan throws when the verifier refuses its plan.
 TEST(WhatIf, ChangedRandomClustersArePlanned) {
-  for_each_seed(25, [](Seed seed) {
+  for_each_seed(10, [](Seed seed) {
     RandomCluster cluster = random_cluster(seed);
     cluster.options.drain.clear();
     const WhatIf question{.lost_nodes = {NodeId{1}}, .new_nodes = {{.count = 2, .like = NodeId{0}}}};

@@ -38,7 +38,7 @@ std::string survival_text(const Report& report, const SurvivalFindings& findings
     return fmt::format("Room to lose any of the {} fullest nodes. --survive node checks all {}.",
                        number(findings.tried), number(findings.losses));
   }
-  const std::string room = fmt::format("Room to lose any one {}", word_for(findings.loss));
+  std::string room = fmt::format("Room to lose any one {}", word_for(findings.loss));
   if (findings.tied_pods == 0) return room;
   return fmt::format("{}, but not for {}{}: {}", room,
                      findings.tied_pods > 1 ? counted(findings.tied_pods, "pod") + ", such as " : "",

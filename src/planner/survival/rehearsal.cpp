@@ -184,6 +184,7 @@ void Rehearsal::rehearse(const Loss& loss, NodeSet& removed, std::span<const Nod
     findings.worst = shortfall_of(loss, waiting);
 
   for (const auto& [pod, node] : seated) seat(pod, node, Change::leaves);
+  for (const PodId pod : waiting) result.short_of_room.push_back(cluster_.allowed(pod).first());
   for (const NodeId node : loss.nodes) {
     lost_.erase(node);
     if (!removed.contains(node)) set_present(node, true);

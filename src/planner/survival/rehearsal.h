@@ -12,7 +12,8 @@ namespace plimsoll {
 
 struct Rehearsed {
   SurvivalFindings findings;
-  std::size_t stranded = 0;  // over all losses, with the tied pods
+  std::size_t stranded = 0;           // over all losses, with the tied pods
+  std::vector<NodeId> short_of_room;  // for each pod with no place, a node that it may use, or kNoNode
 };
 
 class Rehearsal {

@@ -35,7 +35,8 @@ std::string_view why_unknown(const Cluster& cluster, KindId kind, std::optional<
   const PodSpec& spec = cluster.kinds()[kind].spec();
   if (!spec.unsupported.empty()) return spec.unsupported;
   if (const std::string_view problem = cluster.mounts().problem(kind); !problem.empty()) return problem;
-  if (std::ranges::any_of(cluster.mounts().of(kind),
+  if (!cluster.kinds()[kind].sample->ephemeral_claims.empty() ||
+      std::ranges::any_of(cluster.mounts().of(kind),
                           [](const Mount& mount) { return mount.volume == nullptr; }))
     return "which nodes its new volume will reach is not known";
   const auto unresolved = [&](const PodTerm& term) {

@@ -4,6 +4,7 @@
 
 #include "model/ordering.h"
 #include "search/polish.h"
+#include "search/supply.h"
 
 namespace plimsoll {
 namespace {
@@ -110,6 +111,24 @@ Target without_needless_moves(const Problem& problem, const Target& layout, cons
   return placement.target();
 }
 
+// The bold layout, but for the pools of nodes in which it strands pods. Those are as in the cautious one.
+Target sparing_short_pools(const Problem& problem, const Option& bold, const Target& cautious) {
+  const Placement placement(problem);
+  const Supply supply(placement);
+  std::set<std::size_t> short_pools;
+  for (const NodeId node : bold.spare.rehearsed.short_of_room) {
+    if (node != kNoNode) short_pools.insert(index(supply.pool_of(node)));
+  }
+  const auto is_short = [&](NodeId node) {
+    return node != kNoNode && short_pools.contains(index(supply.pool_of(node)));
+  };
+  Target mixed = bold.schedule.reached;
+  for (const PodId pod : mixed.ids()) {
+    if (is_short(mixed[pod]) || is_short(cautious[pod])) mixed[pod] = cautious[pod];
+  }
+  return mixed;
+}
+
 }  // namespace
 
 SpareRoom find_spare_room(const Problem& problem, const Target& layout, Resizes resizes) {
@@ -135,18 +154,22 @@ void keep_room(Solution& solution, const std::function<Schedule()>& urgent) {
   const NodeSet wanted = nodes_in_use(cluster, solution.schedule.reached);
   Option best = option_of(problem, std::move(solution.schedule));
   const bool needs_spares = best.spare.nodes.size() > 0;
-  if (best.moves > 0 && needs_spares) {
-    const Target calmer = without_needless_moves(problem, best.schedule.reached, best.spare.nodes);
-    if (calmer != best.schedule.reached) {
-      Option other = option_of(problem, schedule_what_is_reachable(problem, calmer));
-      if (other.standing() < best.standing()) best = std::move(other);
-    }
-  }
+  const auto consider = [&](const Target& layout) {
+    if (layout == best.schedule.reached) return;
+    Option other = option_of(problem, schedule_what_is_reachable(problem, layout));
+    if (other.standing() < best.standing()) best = std::move(other);
+  };
+  if (best.moves > 0 && needs_spares)
+    consider(without_needless_moves(problem, best.schedule.reached, best.spare.nodes));
   // The default policy's moves must still pay once the spare nodes are counted. No policy's may make a loss
   // worse.
   const bool must_pay = needs_spares && policy_of(cluster.options()).choose == default_policy;
   if (best.moves > 0 && (must_pay || best.stranded > 0)) {
     Option other = option_of(problem, urgent());
+    if (other.stranded < best.stranded) {
+      const Target mixed = sparing_short_pools(problem, best, other.schedule.reached);
+      if (mixed != other.schedule.reached) consider(mixed);
+    }
     if (must_pay ? other.standing() < best.standing()
                  : std::tie(other.unmet, other.stranded) < std::tie(best.unmet, best.stranded))
       best = std::move(other);
