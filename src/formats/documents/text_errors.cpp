@@ -73,15 +73,20 @@ std::optional<std::size_t> json_fault_offset(const std::string& json) {
 }
 
 InputError unparsable(const std::string& file, const Fragment& fragment, const ReadLimits& limits) {
-  const std::optional<std::size_t> offset = json_fault_offset(fragment.json);
+  // A mistake that hides the end of an object lies within it, and real ones are short. Looking further would
+  // take many times the fragment's memory.
+  constexpr std::size_t kSearchedWhenOversized = std::size_t{4} << 20;
+  const std::string json =
+      fragment.json.substr(0, fragment.oversized ? kSearchedWhenOversized : std::string::npos);
+  const std::optional<std::size_t> offset = json_fault_offset(json);
   if (!offset) {
     return {file, "after " + at_position(fragment.start), "a number does not fit in 64 bits",
             "put it in quotes"};
   }
-  const std::string_view before = std::string_view(fragment.json).substr(0, *offset);
+  const std::string_view before = std::string_view(json).substr(0, *offset);
   const TextPosition at =
       position_after(fragment.start, before.substr(std::min(before.size(), fragment.repeated_bytes)));
-  if (before.size() < fragment.json.size()) return invalid_json(file, at, fragment.json, before.size());
+  if (before.size() < json.size()) return invalid_json(file, at, json, before.size());
   if (fragment.oversized) return object_too_large(file, at.line, limits);
   return {file, at_position(at), "the JSON ends early, so the file is truncated", kSaveWhole};
 }
