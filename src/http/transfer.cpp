@@ -21,6 +21,8 @@ constexpr unsigned kMillisecondsUntilDead = 20'000;
 // With its default of 16 KiB, libcurl 7.88 can stall an HTTP/2 answer for good when others share the
 // connection. It reads 32 KiB of frames at a time, so this never fills.
 constexpr long kReceiveBufferBytes = 100L << 10;
+// The least that libcurl allows. Every write in flight has one, and few bodies are longer.
+constexpr long kSendBufferBytes = 16L << 10;
 
 int give_up_on_silent_peer(void* /*unused*/, curl_socket_t socket, curlsocktype /*unused*/) {
   setsockopt(socket, IPPROTO_TCP, TCP_USER_TIMEOUT, &kMillisecondsUntilDead, sizeof kMillisecondsUntilDead);
@@ -50,6 +52,7 @@ Transfer::Transfer(HttpRequest request, std::shared_ptr<const HttpOptions> optio
   set(CURLOPT_TIMEOUT_MS, std::max(1L, static_cast<long>(request_.timeout.count())));
   set(CURLOPT_CONNECTTIMEOUT_MS, static_cast<long>(options_->connect_timeout.count()));
   set(CURLOPT_BUFFERSIZE, kReceiveBufferBytes);
+  set(CURLOPT_UPLOAD_BUFFERSIZE, kSendBufferBytes);
   set(CURLOPT_TCP_KEEPALIVE, 1L);
   set(CURLOPT_TCP_KEEPIDLE, kSecondsBetweenProbes);
   set(CURLOPT_TCP_KEEPINTVL, kSecondsBetweenProbes);

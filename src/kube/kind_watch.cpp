@@ -22,7 +22,7 @@ constexpr std::size_t kLongestEvent = std::size_t{32} << 20;
 KindWatch::KindWatch(WatchTools& tools, const ApiKind& kind)
     : tools_(tools),
       kind_(kind),
-      lister_(tools.api, tools.parser, kind, {.timeout = std::chrono::seconds(75), .attempts = 3},
+      lister_(tools.api, kind, {.timeout = std::chrono::seconds(75), .attempts = 3},
               {.begin = [this] { listed_keys_.clear(); },
                .item = [this](Field item) { take_listed(item); },
                .end = [this](const ListOutcome& outcome) { end_list(outcome); }}),

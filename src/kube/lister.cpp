@@ -2,16 +2,22 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace plimsoll {
 namespace {
 
-constexpr int kObjectsInAPage = 500;  // a few megabytes of real pods
+// Parsing a page takes far more memory than keeping its objects, so pages grow with what has been read.
+constexpr std::size_t kShortestPage = 100;
+constexpr std::size_t kLongestPage = 500;  // a few megabytes of real pods
+constexpr std::size_t kReadForEachInAPage = 4;
 constexpr int kMostRestarts = 3;
 
 }  // namespace
 
 void Lister::start() {
   restarts_ = 0;
+  read_ = 0;
   ask_for_page("");
 }
 
@@ -19,7 +25,10 @@ void Lister::start() {
 void Lister::ask_for_page(const std::string& token) {
   const bool is_first = token.empty();
   if (is_first) sink_.begin();
-  request_.path = fmt::format("{}limit={}", kind_.query(), kObjectsInAPage << restarts_);
+  const std::size_t limit = restarts_ > 0
+                                ? kLongestPage << restarts_
+                                : std::clamp(read_ / kReadForEachInAPage, kShortestPage, kLongestPage);
+  request_.path = fmt::format("{}limit={}", kind_.query(), limit);
   if (!is_first) request_.path += "&continue=" + url_escaped(token);
   pending_ = api_.send(request_, [this, is_first](const ApiResponse& response) {
     response.ok() ? take_page(response) : take_failure(response, is_first);
@@ -27,7 +36,8 @@ void Lister::ask_for_page(const std::string& token) {
 }
 
 void Lister::take_page(const ApiResponse& response) {
-  const Field page = parser_.parse(response.body).value_or(Field());
+  JsonParser parser;  // not kept, since it takes several times the size of a page
+  const Field page = parser.parse(response.body).value_or(Field());
   std::vector<Field> items;
   std::string token;
   std::string version;
@@ -41,6 +51,7 @@ void Lister::take_page(const ApiResponse& response) {
     return sink_.end({.is = ListOutcome::Is::failed, .problem = "the answer is not a Kubernetes list"});
   }
   for (const Field item : items) sink_.item(item);
+  read_ += items.size();
   token.empty() ? sink_.end({.version = version}) : ask_for_page(token);
 }
 

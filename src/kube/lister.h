@@ -23,9 +23,9 @@ struct ListSink {
 
 class Lister {
  public:
-  // `request` gives everything but the path. The parser may be shared, and the references must outlive this.
-  Lister(ApiClient& api, JsonParser& parser, const ApiKind& kind, ApiRequest request, ListSink sink)
-      : api_(api), parser_(parser), kind_(kind), request_(std::move(request)), sink_(std::move(sink)) {}
+  // `request` gives everything but the path. The references must outlive this.
+  Lister(ApiClient& api, const ApiKind& kind, ApiRequest request, ListSink sink)
+      : api_(api), kind_(kind), request_(std::move(request)), sink_(std::move(sink)) {}
   Lister(const Lister&) = delete;
   Lister& operator=(const Lister&) = delete;
   ~Lister() { api_.cancel(pending_); }
@@ -39,12 +39,12 @@ class Lister {
   void take_failure(const ApiResponse& response, bool is_first_page);
 
   ApiClient& api_;
-  JsonParser& parser_;
   const ApiKind& kind_;
   ApiRequest request_;
   ListSink sink_;
   RequestId pending_{};
   int restarts_ = 0;
+  std::size_t read_ = 0;
 };
 
 }  // namespace plimsoll

@@ -56,7 +56,6 @@ void add_json(ListedKind& listed, std::string& items) {
 LiveCluster read_live_cluster(ApiClient& api, KeepJson keep_json) {
   LiveCluster cluster;
   SnapshotBuilder builder;
-  JsonParser parser;
   ObjectReader reader(builder.shared(), DecodeFor::plan,
                       [&](const std::string& warning) { cluster.warnings.push_back(warning); });
   std::list<ListedKind> kinds;
@@ -68,7 +67,7 @@ LiveCluster read_live_cluster(ApiClient& api, KeepJson keep_json) {
       listed.json.clear();
     };
     listed.lister.emplace(
-        api, parser, kind, ApiRequest{.timeout = std::chrono::seconds(75), .attempts = 4, .compressed = true},
+        api, kind, ApiRequest{.timeout = std::chrono::seconds(75), .attempts = 4, .compressed = true},
         ListSink{begin, [&, keep_json](Field item) { listed.take(item, reader, keep_json); },
                  [&listed](ListOutcome outcome) { listed.outcome = std::move(outcome); }});
     listed.lister->start();

@@ -198,9 +198,19 @@ TEST_F(FakeCluster, ListsInPagesAndStartsOverWhenTheyExpire) {
   Texts pages;
   for (const auto& each : asked("list pods"))
     pages.push_back(each.get_param_value("limit") + each.get_param_value("continue"));
-  EXPECT_THAT(pages, ElementsAre("500", "500a+b", "1000", "1000c"));
+  EXPECT_THAT(pages, ElementsAre("100", "100a+b", "1000", "1000c"));
   EXPECT_THAT(reflector_->gaps(), IsEmpty());
   EXPECT_THAT(warnings_, IsEmpty());
+}
+
+TEST_F(FakeCluster, AsksForLongerPagesAsTheListGoesOn) {
+  script("list pods", {page("Pod", Texts(800, pod_json("a")), "b"),
+                       page("Pod", Texts(1600, pod_json("b")), "c"), page("Pod", {})});
+  reflect();
+  until_synced();
+  Texts limits;
+  for (const auto& each : asked("list pods")) limits.push_back(each.get_param_value("limit"));
+  EXPECT_THAT(limits, ElementsAre("100", "200", "500"));
 }
 
 TEST_F(FakeCluster, ResumesABrokenWatchFromItsBookmarkAndIsNotSyncedMeanwhile) {
