@@ -126,16 +126,21 @@ class Fold {
                                       std::size_t nodes) const {
     std::vector<Bin> bins(nodes, Bin{{PooledLoad(Metric::cpu, moments_.cpu, kLeastHeadroom.cpu),
                                       PooledLoad(Metric::memory, moments_.memory, kLeastHeadroom.memory)}});
+    std::vector<double> fills(nodes);
     for (const auto& entry : order) {
       const Member* member = entry.second;
       const PerMetric<Charge> charge{{&member->profile.cpu, member->workload},
                                      {&member->profile.memory, member->workload}};
+      const auto fill_with_one = [&](const Bin& bin) {
+        return fill(bin.load.cpu.line(charge.cpu, {}), bin.load.memory.line(charge.memory, {}));
+      };
+      std::ranges::transform(bins, fills.begin(), fill_with_one);
       for (std::size_t replica = 0; replica < member->replicas; ++replica) {
-        Bin& emptiest = *std::ranges::min_element(bins, {}, [&](const Bin& bin) {
-          return fill(bin.load.cpu.line(charge.cpu, {}), bin.load.memory.line(charge.memory, {}));
-        });
+        const auto least = std::ranges::min_element(fills);
+        Bin& emptiest = bins[static_cast<std::size_t>(least - fills.begin())];
         for (const Metric metric : kMetrics) emptiest.load[metric].apply(charge[metric], {});
         emptiest.pods.push_back(member);
+        *least = fill_with_one(emptiest);
       }
     }
     return bins;
