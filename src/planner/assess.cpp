@@ -168,6 +168,19 @@ Footprint footprint_of(const Problem& problem, const Target& layout, Resizes res
 
 namespace {
 
+void add_figures(const Placement& after, const History& history, Assessment& assessment) {
+  assessment.usage.nodes_over_line_after = nodes_over_line(after);
+  const Supply supply(after);
+  assessment.fewest_nodes = supply.fewest_nodes();
+  assessment.lowest_hourly_price = supply.lowest_hourly_price();
+  count_pods(after, assessment.usage);
+  if (after.lines().active()) {
+    assessment.usage.span = history.step * static_cast<std::int64_t>(history.steps);
+    replay_history(after, history, assessment.usage);
+  }
+  assess_load(after, history, assessment);
+}
+
 Assessment measure(Solution& solution, const History& history, const PlanMonitor& monitor) {
   const Problem& problem = solution.posed->problem;
   const Cluster& cluster = problem.cluster;
@@ -175,7 +188,6 @@ Assessment measure(Solution& solution, const History& history, const PlanMonitor
   const Target& reached = solution.schedule.reached;
   const std::vector<NodeId> kept = solution.survival ? solution.survival->kept : std::vector<NodeId>();
   Assessment assessment{.plan = plan_of(cluster, solution.schedule),
-                        .before = footprint_of(problem, start, Resizes::to_come),
                         .after = footprint_with(problem, reached, Resizes::done, kept),
                         .estimated_prices = problem.prices.estimated(),
                         .survival = solution.survival};
@@ -188,15 +200,6 @@ Assessment measure(Solution& solution, const History& history, const PlanMonitor
   Placement placement(measured);
   assessment.usage.nodes_over_line_before = nodes_over_line(placement);
   placement.adopt(reached);
-  assessment.usage.nodes_over_line_after = nodes_over_line(placement);
-  const Supply supply(placement);
-  assessment.fewest_nodes = supply.fewest_nodes();
-  assessment.lowest_hourly_price = supply.lowest_hourly_price();
-  count_pods(placement, assessment.usage);
-  if (placement.lines().active()) {
-    assessment.usage.span = history.step * static_cast<std::int64_t>(history.steps);
-    replay_history(placement, history, assessment.usage);
-  }
 
   const auto before = live_tenants(cluster, start);
   const auto after = live_tenants(cluster, reached);
@@ -208,7 +211,11 @@ Assessment measure(Solution& solution, const History& history, const PlanMonitor
         !std::ranges::binary_search(kept, node))
       assessment.plan.freed_nodes.push_back(node);
   }
-  assess_load(placement, history, assessment);
+  // A live plan is read only for its actions, and for what keeps nodes.
+  if (!monitor.recurs) {
+    assessment.before = footprint_of(problem, start, Resizes::to_come);
+    add_figures(placement, history, assessment);
+  }
   if (monitor.charts_nodes) assessment.charts = std::make_shared<NodeCharts>(chart_nodes(placement, history));
   explain_kept_nodes(placement, assessment);
   return assessment;
