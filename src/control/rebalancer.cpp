@@ -241,6 +241,12 @@ std::optional<Neighbourhood> Rebalancer::neighbourhood_of_wave() const {
 }
 
 void Rebalancer::begin_steps() {
+  // A view may copy the whole cluster, and most changes to it come while every slot is taken.
+  const auto has_slot = [&](const Step* step) {
+    return step->is_move() ? mover_.in_flight() < context_.options.most_moves_at_once
+                           : under_way_.size() < kMostResizesAtOnce;
+  };
+  if (std::ranges::none_of(current_wave(), has_slot)) return;
   View view = make_view(context_, neighbourhood_of_wave());
   const std::set<PodId> guests = restrict_to_scope(context_, view, Cooldowns::ignore);
   const std::size_t steps_before = steps_.size();
