@@ -1,5 +1,5 @@
 # Short names for the CMake presets. All but plain `make` first install the Debian packages that are missing.
-.PHONY: all bench demo fuzz package test packages with-tests
+.PHONY: all bench demo fuzz package sweep test packages with-tests
 .NOTPARALLEL:
 
 all: build/release/build.ninja
@@ -23,6 +23,10 @@ bench: with-tests all
 	cmake --build --preset release --target parts_benchmark
 	build/release/bench/parts_benchmark
 	bench/plans.py
+
+sweep: packages all
+	@scripts/install-packages.sh bench test
+	bench/sweep.py
 
 fuzz:
 	@scripts/install-packages.sh build develop fuzz

@@ -4,32 +4,26 @@
 import argparse
 import json
 import random
-import subprocess
-import time
 from dataclasses import dataclass
 from pathlib import Path
 
 from shapes import SHAPES
 from synthetic import write_flows, write_usage
+from timing import measure
 
 
 @dataclass(frozen=True)
 class Case:
     shape: str | None  # None is the demo
     flags: tuple[str, ...] = ()
-    output: str = "json"
     power: bool = False
 
 
 CASES = {
     "demo": Case(None),
     "week": Case("week", ("--resize",)),
-    "week-patch": Case("week", ("--resize", "--assume-no-autoscalers"), output="patch"),
     "week-5000": Case("week-5000", ("--resize",)),
-    "mixed-500": Case("mixed-500"),
     "mixed-5000": Case("mixed-5000"),
-    "mixed-5000-table": Case("mixed-5000", output="table"),
-    "mixed-5000-yaml": Case("mixed-5000", output="yaml"),
     "energy-5000": Case("mixed-5000", ("--goal", "energy")),
     "energy-5000-curves": Case("mixed-5000", ("--goal", "energy"), power=True),
     "balance-5000": Case("mixed-5000", ("--goal", "balance")),
@@ -70,15 +64,6 @@ def power_flags(folder: Path) -> list[str]:
     return ["--power", str(folder / "power.csv")]
 
 
-def measure(command: list[str], result: Path) -> tuple[float, int]:
-    """Seconds and peak KiB. A child of this process would count Python's memory too, so GNU time starts it."""
-    peak = result.with_suffix(".peak")
-    with result.open("w") as output:
-        started = time.perf_counter()
-        subprocess.run(["time", "--format=%M", f"--output={peak}", *command], stdout=output, check=True)
-        return time.perf_counter() - started, int(peak.read_text())
-
-
 def outcome(result: Path) -> str:
     plan = json.loads(result.read_text())
     summary = plan["summary"]
@@ -102,10 +87,10 @@ def main() -> None:
         case, result = CASES[name], arguments.folder / f"{name}.out"
         job = ["plan", *input_flags(case.shape, arguments.folder)] if case.shape else ["demo"]
         job += power_flags(arguments.folder) if case.power else []
-        command = [arguments.program, *job, *case.flags, "--policy", arguments.policy, "--output", case.output]
-        seconds, peaks = zip(*(measure(command, result) for _ in range(arguments.runs)))
-        planned = outcome(result) if case.output == "json" else " | "
-        print(f"| `{name}` | {min(seconds):.2f} | {max(peaks) // 1024} | {planned} |", flush=True)
+        command = [arguments.program, *job, *case.flags, "--policy", arguments.policy, "--output", "json"]
+        runs = [measure(command, result) for _ in range(arguments.runs)]
+        seconds, peak = min(run.wall_s for run in runs), max(run.peak_mib for run in runs)
+        print(f"| `{name}` | {seconds:.2f} | {peak} | {outcome(result)} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The synthetic clusters that plans.py times: an everyday mix, and shapes that each strain one part."""
+"""The synthetic clusters that plans.py and sweep.py time: an everyday mix, and shapes that each strain one part."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -123,9 +123,9 @@ def one_on_each_node() -> Cluster:
     return fill(cluster, lambda app: {})
 
 
-def all_pending(nodes: int, pods: int = 50_000) -> Cluster:
-    cluster = Cluster(nodes)
-    while (left := pods - cluster.pods) > 0:
+def add_pending(cluster: Cluster, pods: int) -> Cluster:
+    total = cluster.pods + pods
+    while (left := total - cluster.pods) > 0:
         app = cluster.add_app()
         for _ in range(min(left, cluster.random.choice(REPLICAS))):
             cluster.add_pod(app, None)
@@ -181,15 +181,14 @@ def equally_full() -> Cluster:
 SHAPES = {
     "week": Shape(lambda: mixed(334), usage=0.3),
     "week-5000": Shape(lambda: mixed(5000), usage=0.3, step_seconds=3600),
-    "mixed-500": Shape(lambda: mixed(500)),
     "mixed-5000": Shape(lambda: mixed(5000)),
     "flows-5000": Shape(lambda: mixed(5000), flows=100_000),
     "one-workload": Shape(lambda: one_workload(lambda app: {})),
     "one-workload-spread": Shape(lambda: one_workload(lambda app: spread(app, HOSTNAME))),
     "one-on-each-node": Shape(one_on_each_node),
-    "all-pending": Shape(lambda: all_pending(2000)),
-    "all-pending-5000": Shape(lambda: all_pending(5000, 150_000)),
-    "too-many-pending": Shape(lambda: all_pending(500)),
+    "all-pending": Shape(lambda: add_pending(Cluster(2000), 50_000)),
+    "all-pending-5000": Shape(lambda: add_pending(Cluster(5000), 150_000)),
+    "too-many-pending": Shape(lambda: add_pending(Cluster(500), 50_000)),
     "soft-rules": Shape(soft_rules),
     "soft-affinity": Shape(soft_affinity),
     "pinned": Shape(pinned),

@@ -92,7 +92,7 @@ class Cluster:
 
     def find_room(self, app: App, nodes: list[Node], alone: bool = False) -> Node | None:
         """A random node with room, as a scheduler that spreads would leave it, or none after some tries."""
-        tried = (self.random.choice(nodes) for _ in range(50))
+        tried = (self.random.choice(nodes) for _ in range(50) if nodes)
         return next((node for node in tried if node.has_room(app) and not (alone and node.apps[app.name])), None)
 
     def add_pod(self, app: App, node: Node | None, own_rules: Json | None = None) -> None:
