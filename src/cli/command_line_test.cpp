@@ -220,6 +220,76 @@ TEST_F(CommandLine, AnswersWhatIfQuestions) {
   EXPECT_EQ(plan_with("--add web.yaml --usage usage.csv")["usage"]["podsWithUsage"], kReplicas);
 }
 
+TEST_F(CommandLine, AddHeedsAutoscalersAndNotesWhatMayStopPods) {
+  const auto web = [](const char* spec, const char* cpu) {
+    return absl::StrReplaceAll(
+        "kind: Deployment\nmetadata: {name: web, namespace: shop}\nspec: {SPEC, template: {spec: "
+        "{containers: [{name: app, resources: {requests: {cpu: CPU}}}]}}}\n---\n",
+        {{"SPEC", spec}, {"CPU", cpu}});
+  };
+  const std::string scaler =
+      "apiVersion: autoscaling/v2\nkind: HorizontalPodAutoscaler\nmetadata: {name: web, namespace: shop}\n"
+      "spec: {minReplicas: 10, maxReplicas: 20, scaleTargetRef: {kind: Deployment, name: web}}\n";
+  const char* const surges = "strategy: {rollingUpdate: {maxUnavailable: 0}}";
+  const struct {
+    const char* name;
+    std::string manifests;
+    std::size_t pods;
+    std::string note;
+  } rows[] = {
+      {"minReplicas raises the count", web("paused: false", "1") + scaler, 10, "maxReplicas is 20"},
+      {"maxReplicas lowers it", web("replicas: 21", "1") + scaler, 20, ""},
+      {"no replica turns the autoscaler off", web("replicas: 0", "1") + scaler, 0, ""},
+      {"an autoscaler alone is not applied", scaler, 0, "may run 10 to 20 pods"},
+      {"a quota is not checked",
+       web("replicas: 6", "1") + "apiVersion: v1\nkind: ResourceQuota\nmetadata: {name: q}\n", 6,
+       "ResourceQuota"},
+      {"a surge that just fits", web(surges, "3"), 6, ""},
+      {"a surge that does not", web(surges, "3001m"), 6, "no node has room to surge"},
+      {"a quarter of six may stop first", web("replicas: 6", "3001m"), 6, ""},
+  };
+  for (const auto& row : rows) {
+    SCOPED_TRACE(row.name);
+    std::ofstream("web.yaml") << row.manifests;
+    const json answer = plan_with("--add web.yaml")["whatIf"];
+    EXPECT_EQ(answer["addedPods"], row.pods);
+    EXPECT_EQ(answer["notes"].empty(), row.note.empty());
+    EXPECT_THAT(answer["notes"].dump(), HasSubstr(row.note));
+  }
+  std::ofstream("scaler.yaml") << scaler;
+  EXPECT_THAT(result_of("plan --cluster cluster.yaml --cluster scaler.yaml --add web.yaml"),
+              HasSubstr("the cluster's autoscaler"));
+}
+
+TEST_F(CommandLine, PodsPartedFromTheirReadWriteOnceClaimDoNotFit) {
+  for (const auto& [cpu, parted] : {std::pair("1500m", 0U), std::pair("1501m", 1U)}) {
+    std::ofstream("pair.yaml") << absl::StrReplaceAll(R"(---
+{kind: PersistentVolume, apiVersion: v1, metadata: {name: disk}, spec: {accessModes: [ReadWriteOnce]}}
+---
+{kind: PersistentVolumeClaim, apiVersion: v1, metadata: {name: data}, spec: {accessModes: [ReadWriteOnce], volumeName: disk}}
+---
+kind: Deployment
+metadata: {name: pair}
+spec:
+  replicas: 2
+  template:
+    spec:
+      containers: [{name: app, resources: {requests: {cpu: CPU}}}]
+      volumes: [{name: data, persistentVolumeClaim: {claimName: data}}]
+)",
+                                                      {{"CPU", cpu}});
+    const json answer = plan_with("--add pair.yaml --max-moves 0 --no-keep-spread")["whatIf"];
+    EXPECT_EQ(answer["unplacedPods"].size(), parted) << cpu;
+  }
+}
+
+TEST_F(CommandLine, TakesSurviveWithoutRebalancing) {
+  EXPECT_THAT(run("run --survive node --kubeconfig absent.yaml").err, HasSubstr("absent.yaml"));
+  EXPECT_EQ(
+      run("simulate --experiment tournament --seeds 1 --duration 10m --policy random --survive node").status,
+      ExitStatus::result);
+}
+
 TEST_F(CommandLine, RefusesWhatIfQuestionsThatCannotBeAsked) {
   const std::pair<const char*, const char*> rows[] = {
       {"plan --cluster cluster.yaml --lose-node nade-1", "did you mean node-1?"},
@@ -229,7 +299,6 @@ TEST_F(CommandLine, RefusesWhatIfQuestionsThatCannotBeAsked) {
       {"plan --cluster cluster.yaml --add cluster.yaml", "--add-nodes"},
       {"plan --cluster cluster.yaml --add no-nodes.json", "it has no workload"},
       {"plan --cluster cluster.yaml --usage usage.csv --lose-node node-0 -o patch", "the real cluster"},
-      {"run --survive node", "add --rebalance"},
   };
   for (const auto& [words, message] : rows) {
     const Outcome outcome = run(words);

@@ -5,7 +5,6 @@
 
 #include "cli/energy_flags.h"
 #include "cli/policy_model_flag.h"
-#include "cli/what_if_flags.h"
 #include "forecast/models.h"
 #include "formats/csv/power_reader.h"
 #include "formats/csv/price_reader.h"
@@ -54,7 +53,6 @@ void run_scheduler(const PlanFlags& plan, const LiveFlags& flags) {
   }
   if (flags.options.control.follows_latency && !plan.prometheus.url)
     throw InputError("--follow-latency", "", "latency is read from Prometheus", "add --prometheus URL");
-  check_survive(plan.options, flags.options.control.rebalance);
   if (plan.options.saved_model) std::ignore = load_for_step(*plan.options.saved_model, prometheus::Steps(1));
   LiveOptions options = flags.options;
   options.prometheus = plan.prometheus;

@@ -6,7 +6,6 @@
 #include "cli/planning.h"
 #include "cli/policy_model_flag.h"
 #include "cli/policy_options.h"
-#include "cli/what_if_flags.h"
 #include "formats/scenario/scenario_reader.h"
 #include "formats/shown.h"
 #include "formats/suggestion.h"
@@ -64,9 +63,6 @@ void choose_contenders(std::vector<Contender>& contenders, const ControlOptions&
   if (!chosen.empty()) contenders = std::move(chosen);
   for (Contender& contender : contenders) run.apply(flags.settings, "plimsoll simulate", contender.options);
   check_options_of(flags.settings, contenders, run);
-  const bool rebalances =
-      std::ranges::any_of(contenders, [](const Contender& each) { return each.options.rebalance; });
-  for (const Contender& contender : contenders) check_survive(contender.options.plan, rebalances);
 }
 
 Contender scenario_contender(const Scenario& scenario, const ScenarioPolicy& entry, RunOptions& run) {

@@ -52,10 +52,4 @@ void suppose_what_is_asked(const PlanFlags& flags, Inputs& inputs) {
   require_sums_fit(snapshot, "--add and --add-nodes");
 }
 
-void check_survive(const PlanOptions& options, bool rebalances) {
-  if (options.survive == Survive::nothing || rebalances) return;
-  throw InputError("--survive", "", "it limits the nodes that rebalancing frees, and nothing rebalances",
-                   "add --rebalance");
-}
-
 }  // namespace plimsoll

@@ -11,7 +11,4 @@ void add_what_if_flags(CommandFlags& command, WhatIfFlags& flags);
 // Changes the snapshot and its history, and records how. Throws InputError.
 void suppose_what_is_asked(const PlanFlags& flags, Inputs& inputs);
 
-// Throws InputError when --survive is given to a loop that frees no node.
-void check_survive(const PlanOptions& options, bool rebalances);
-
 }  // namespace plimsoll

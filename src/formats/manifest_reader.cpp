@@ -34,6 +34,34 @@ std::optional<std::size_t> read_pod_count(Field count) {
   return static_cast<std::size_t>(count.int64());
 }
 
+PodAmount read_amount(Field field, PodAmount usual) {
+  if (!field) return usual;
+  std::string text = field.numeral();
+  PodAmount amount{.is_percentage = text.ends_with('%')};
+  if (amount.is_percentage) text.pop_back();
+  if (!absl::SimpleAtoi(text, &amount.value) || amount.value < 0)
+    field.fail("expected a count or a percentage", "write it like 2 or 25%");
+  return amount;
+}
+
+// Of a HorizontalPodAutoscaler, or of KEDA's ScaledObject, with their defaults.
+ReplicaRange read_replica_range(const RawObject& raw) {
+  const bool keda = raw.type.kind == "ScaledObject";
+  const std::size_t least =
+      read_pod_count(raw.spec[keda ? "minReplicaCount" : "minReplicas"]).value_or(keda ? 0 : 1);
+  const std::int32_t most = raw.spec[keda ? "maxReplicaCount" : "maxReplicas"].int32(keda ? 100 : 0);
+  return {least, std::max(least, static_cast<std::size_t>(std::max(most, 0)))};
+}
+
+std::optional<PodAmount> read_most_unavailable(const RawObject& raw) {
+  constexpr PodAmount kUsual{25, true};
+  const Field strategy = raw.spec["strategy"];
+  if (raw.type.kind != "Deployment" || strategy["type"].text() == "Recreate" ||
+      read_amount(strategy["rollingUpdate"]["maxSurge"], kUsual).value == 0)
+    return std::nullopt;
+  return read_amount(strategy["rollingUpdate"]["maxUnavailable"], kUsual);
+}
+
 class ManifestReader {
  public:
   explicit ManifestReader(std::string usual_space) : usual_space_(std::move(usual_space)) {}
@@ -56,6 +84,7 @@ class ManifestReader {
     if (!known_kind(type).empty() && is_idle_hook(document)) return;
     if (std::optional<Object> object = decode_object(document, type, shared_, DecodeFor::plan))
       return take(document, type, std::move(object->value));
+    if (type.kind == "ResourceQuota") manifests_.has_quota = true;
     const Field items = items_of(document);
     if (!items && type.kind.empty() && document.is_object() && document["metadata"])
       document.fail("the object has no kind", "add its apiVersion and kind");
@@ -83,7 +112,11 @@ class ManifestReader {
     if (type.kind == "PersistentVolumeClaim") return manifests_.claims.push_back(read_claim(object, name));
     if (auto* budget = std::get_if<Budget>(&value)) return take_budget(raw.spec, std::move(*budget));
     if (auto* range = std::get_if<LimitRange>(&value)) range->bounds.space = space_;
-    if (auto* scaler = std::get_if<Autoscaler>(&value)) scaler->space = space_;
+    if (auto* scaler = std::get_if<Autoscaler>(&value)) {
+      scaler->space = space_;
+      if (!scaler->vertical)
+        manifests_.autoscaled[{scaler->target.kind, space_, scaler->target.name}] = read_replica_range(raw);
+    }
     if (auto* service = std::get_if<Service>(&value)) service->space = space_;
     if (auto* volume = std::get_if<Volume>(&value)) volume->available = volume->claim.empty();
     manifests_.others.push_back(std::move(value));
@@ -101,13 +134,7 @@ class ManifestReader {
     budget.space = space_;
     BudgetManifest manifest{.budget = std::move(budget),
                             .counts_unavailable = static_cast<bool>(spec["maxUnavailable"])};
-    if (const Field amount = spec[manifest.counts_unavailable ? "maxUnavailable" : "minAvailable"]) {
-      std::string text = amount.numeral();
-      manifest.is_percentage = text.ends_with('%');
-      if (manifest.is_percentage) text.pop_back();
-      if (!absl::SimpleAtoi(text, &manifest.amount) || manifest.amount < 0)
-        amount.fail("expected a count or a percentage", "write it like 2 or 25%");
-    }
+    manifest.amount = read_amount(spec[manifest.counts_unavailable ? "maxUnavailable" : "minAvailable"], {});
     manifests_.budgets.push_back(std::move(manifest));
   }
 
@@ -140,6 +167,7 @@ class ManifestReader {
                           : std::get<Owner>(decode_owner(raw));
     manifest.owner.rolling_out = false;
     read_counts(raw, spec, manifest);
+    manifest.most_unavailable = read_most_unavailable(raw);
     for (const EphemeralClaim& claim : std::exchange(pod.ephemeral_claims, {}))
       std::erase(pod.claims, claim.name);
     for (const Field volume : source["spec"]["volumes"].items()) {

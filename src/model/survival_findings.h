@@ -16,6 +16,13 @@ struct Shortfall {
   std::string reason;  // why the example finds none
 };
 
+// Some pods, and what is the matter with one of them.
+struct PodsApart {
+  std::size_t pods = 0;
+  PodId example = kNoPod;
+  std::string reason;
+};
+
 struct SurvivalFindings {
   Survive loss = Survive::node;  // a zone's includes that of any one node
   std::size_t losses = 0;
@@ -23,13 +30,13 @@ struct SurvivalFindings {
   std::size_t short_losses = 0;  // of those tried
   std::optional<Shortfall> worst;
   // Pods that no amount of room would help, such as one with a local volume. No shortfall counts them.
-  std::size_t tied_pods = 0;
-  PodId tied_example = kNoPod;
-  std::string tied_reason;
+  PodsApart tied;
+  // Pods with a rule that cannot be evaluated. They get room by their requests and their other rules.
+  PodsApart unverified;
   std::vector<NodeId> kept;  // for --survive, and so not freed
 
   [[nodiscard]] bool has_room() const { return tried == losses && !worst; }
-  [[nodiscard]] bool survives() const { return has_room() && tied_pods == 0; }
+  [[nodiscard]] bool survives() const { return has_room() && tied.pods == 0 && unverified.pods == 0; }
 };
 
 }  // namespace plimsoll

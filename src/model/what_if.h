@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/manifests.h"
+#include "model/shared_claims.h"
 
 namespace plimsoll {
 
@@ -39,6 +40,7 @@ struct WhatIfFindings {
   std::vector<std::string> added_workloads;  // "Deployment shop/web"
   std::vector<std::string> replaced_workloads;
   IdVector<PodId, PodOrigin> origins;
+  std::vector<SharedClaim> shared_claims;
   std::set<std::string> notes;  // what had to be assumed
 };
 

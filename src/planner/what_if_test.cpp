@@ -87,7 +87,87 @@ TEST(Survive, APodTiedToItsNodeIsNoLackOfRoom) {
   const auto survival = plan_to_survive(cluster.build(), Survive::node).survival;
   EXPECT_TRUE(survival->has_room());
   EXPECT_FALSE(survival->survives());
-  EXPECT_EQ(survival->tied_reason, "its volume reaches no other node");
+  EXPECT_EQ(survival->tied.reason, "its volume reaches no other node");
+}
+
+TEST(Survive, APodThatCannotBeEvaluatedGetsRoomAndIsNotVerified) {
+  const std::pair<const char*, void (*)(PodDraft&)> rows[] = {
+      {"was not read", [](PodDraft& db) { db.pod.claims = {"unread"}; }},
+      {"dynamic", [](PodDraft& db) { db.spec.unsupported = "it has dynamic resource claims"; }},
+      {"selects namespaces",
+       [](PodDraft& db) {
+         db.spec.affinity = {app_term("cache", kZoneLabel)};
+         db.spec.affinity.back().namespace_selector = label_is("team", "a");
+       }},
+  };
+  for (const auto& [reason, obscure] : rows) {
+    for (const int nodes : {2, 4}) {
+      SCOPED_TRACE(reason);
+      ClusterBuilder cluster = even_cluster(nodes, 0);
+      for (const char* node : {"n0", "n1"}) obscure(cluster.pod("db", 3000, 100, node));
+      const Assessment assessment = plan_to_survive(cluster.build(), Survive::node);
+      EXPECT_EQ(assessment.after.nodes, nodes == 2 ? 2U : 3U);
+      EXPECT_EQ(assessment.survival->has_room(), nodes == 4);
+      EXPECT_FALSE(assessment.survival->survives());
+      EXPECT_EQ(assessment.survival->unverified.pods, 2U);
+      EXPECT_NE(assessment.survival->unverified.reason.find(reason), std::string::npos);
+    }
+  }
+}
+
+TEST(Survive, PodsThatShareAReadWriteOnceClaimReturnTogether) {
+  const struct {
+    const char* name;
+    std::int64_t each;
+    bool has_spare, survives;
+    std::size_t kept;
+  } rows[] = {{"both just fit on one node", 1000, true, true, 0},
+              {"room on two nodes is no room", 1001, false, false, 0},
+              {"so a spare is kept for both", 1001, true, true, 1}};
+  for (const auto& row : rows) {
+    SCOPED_TRACE(row.name);
+    ClusterBuilder cluster = even_cluster(row.has_spare ? 4 : 3, 0);
+    cluster.bound_claim("data");
+    for (const char* app : {"x", "y"}) cluster.pod(app, row.each, 100, "n0").pod.claims = {"data"};
+    for (const char* node : {"n1", "n2"})
+      cluster.pod("job", 2000, 100, node).pod.consent = EvictionConsent::refused;
+    const auto survival = plan_to_survive(cluster.build(), Survive::node).survival;
+    EXPECT_EQ(survival->survives(), row.survives);
+    EXPECT_EQ(survival->kept.size(), row.kept);
+  }
+}
+
+TEST(Survive, APoolWhoseOtherNodeIsClosedIsShortAndNotTied) {
+  for (const std::string state : {"cordoned", "not ready", "named by --drain"}) {
+    SCOPED_TRACE(state);
+    ClusterBuilder cluster = even_cluster(1, 0);
+    cluster.node("g1").labels["pool"] = "g";
+    Node& other = cluster.node("g2");
+    other.labels["pool"] = "g";
+    other.cordoned = state == "cordoned";
+    if (other.cordoned) other.taints = {{.key = "node.kubernetes.io/unschedulable"}};
+    other.ready = state != "not ready";
+    cluster.pod("web", 1000, 100, "g1").spec.node_selector = {{"pool", "g"}};
+    PlanOptions options{.survive = Survive::node};
+    if (other.ready && !other.cordoned) options.drain = {NodeId{2}};
+    const auto survival = make_plan(cluster.build(), {}, options).survival;
+    EXPECT_EQ(survival->tied.pods, 0U);
+    EXPECT_NE(survival->worst.value_or(Shortfall{}).reason.find("1 " + state), std::string::npos);
+  }
+}
+
+TEST(Survive, RoomBesideAPodsPartnersIsKeptAndOtherNodesAreStillFreed) {
+  ClusterBuilder cluster = even_cluster(12, 0);
+  for (const char* node : {"n0", "n1"}) {
+    cluster.pod("cache", 1000, 100, node).pod.controller = {};
+    cluster.pod("near", 1000, 100, node).spec.affinity = {app_term("cache", kHostnameLabel)};
+  }
+  for (int node = 2; node < 12; ++node) {
+    for (int pod = 0; pod < 2; ++pod) cluster.pod("web", 1000, 100, "n" + std::to_string(node));
+  }
+  const Assessment assessment = plan_to_survive(cluster.build(), Survive::node);
+  EXPECT_TRUE(assessment.survival->survives());
+  EXPECT_GE(assessment.plan.freed_nodes.size(), 3U);
 }
 
 TEST(Survive, ALivePlanChecksOnlyWhenAsked) {
@@ -111,7 +191,7 @@ void add_stranded(WhatIf loss, Snapshot snapshot, const Plan& plan, std::vector<
   }
 }
 
-// Each pod is on one node and in one zone, so neither kind of loss may strand more than the tied pods in all.
+// Each pod is on one node and in one zone, so neither kind of loss may strand more than those set apart.
 void expect_losses_are_survived(const Snapshot& after, const Assessment& assessment) {
   std::set<std::string> zones;
   std::vector<std::string> by_nodes;
@@ -123,8 +203,9 @@ void expect_losses_are_survived(const Snapshot& after, const Assessment& assessm
   std::vector<std::string> by_zones;
   for (const std::string& zone : zones)
     add_stranded({.lost_zones = {zone}}, after, assessment.plan, by_zones);
-  EXPECT_LE(by_nodes.size(), assessment.survival->tied_pods) << testing::PrintToString(by_nodes);
-  EXPECT_LE(by_zones.size(), assessment.survival->tied_pods) << testing::PrintToString(by_zones);
+  const std::size_t set_apart = assessment.survival->tied.pods + assessment.survival->unverified.pods;
+  EXPECT_LE(by_nodes.size(), set_apart) << testing::PrintToString(by_nodes);
+  EXPECT_LE(by_zones.size(), set_apart) << testing::PrintToString(by_zones);
 }
 
 // Few random clusters could lose a node as they come, so each node gets a twin. Usage is slow to plan with.

@@ -32,17 +32,27 @@ std::string shortfall_text(const Report& report, const SurvivalFindings& finding
       report.snapshot.pods[worst.example].key(), worst.reason);
 }
 
-std::string survival_text(const Report& report, const SurvivalFindings& findings) {
+std::string text_of(const Report& report, const PodsApart& group) {
+  return fmt::format("{}{}: {}", group.pods > 1 ? counted(group.pods, "pod") + ", such as " : "",
+                     report.snapshot.pods[group.example].key(), group.reason);
+}
+
+std::string room_text(const Report& report, const SurvivalFindings& findings) {
   if (findings.worst) return shortfall_text(report, findings, *findings.worst);
   if (!findings.has_room()) {
     return fmt::format("Room to lose any of the {} fullest nodes. --survive node checks all {}.",
                        number(findings.tried), number(findings.losses));
   }
   std::string room = fmt::format("Room to lose any one {}", word_for(findings.loss));
-  if (findings.tied_pods == 0) return room;
-  return fmt::format("{}, but not for {}{}: {}", room,
-                     findings.tied_pods > 1 ? counted(findings.tied_pods, "pod") + ", such as " : "",
-                     report.snapshot.pods[findings.tied_example].key(), findings.tied_reason);
+  if (findings.tied.pods > 0) room += ", but not for " + text_of(report, findings.tied);
+  if (findings.unverified.pods == 0) return room;
+  return fmt::format("{}{} not verified for {}", room, findings.tied.pods > 0 ? "; and" : ", but",
+                     text_of(report, findings.unverified));
+}
+
+Document document_of(const Report& report, const PodsApart& group) {
+  if (group.pods == 0) return nullptr;
+  return {{"pods", group.pods}, {"pod", report.snapshot.pods[group.example].key()}, {"reason", group.reason}};
 }
 
 }  // namespace
@@ -50,7 +60,7 @@ std::string survival_text(const Report& report, const SurvivalFindings& findings
 void add_survival_rows(Page& page, const Report& report) {
   const SurvivalFindings* findings = report.assessment.survival.get();
   if (findings == nullptr) return;
-  page.row("Failure", survival_text(report, *findings));
+  page.row("Failure", room_text(report, *findings));
   if (!findings->kept.empty()) {
     page.row("Kept", with_names(counted(findings->kept.size(), "node") + " for --survive",
                                 report.names_of(findings->kept)));
@@ -70,12 +80,6 @@ void add_survival_key(Document& document, const Report& report) {
              {"pod", report.snapshot.pods[shortfall->example].key()},
              {"reason", shortfall->reason}};
   }
-  Document tied;
-  if (findings->tied_pods > 0) {
-    tied = {{"pods", findings->tied_pods},
-            {"pod", report.snapshot.pods[findings->tied_example].key()},
-            {"reason", findings->tied_reason}};
-  }
   document["survival"] = {{"loss", word_for(findings->loss)},
                           {"asked", report.options.survive != Survive::nothing},
                           {"survives", findings->survives()},
@@ -84,7 +88,8 @@ void add_survival_key(Document& document, const Report& report) {
                           {"lossesTried", findings->tried},
                           {"lossesShort", findings->short_losses},
                           {"worst", worst},
-                          {"tied", tied},
+                          {"tied", document_of(report, findings->tied)},
+                          {"unverified", document_of(report, findings->unverified)},
                           {"keptNodes", report.names_of(findings->kept)}};
 }
 

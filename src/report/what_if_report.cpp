@@ -17,11 +17,36 @@ struct WhatIfAnswer {
   std::size_t deployed = 0;
   std::size_t daemons = 0;  // on added nodes
   // Of those three. Pods that were pending anyway are no part of the answer.
-  std::vector<const UnplacedPod*> unplaced;
+  std::vector<UnplacedPod> unplaced;
   bool needs_room_made = false;
   std::size_t added_nodes_freed = 0;
   double added_hourly_price = 0;
 };
+
+// Supposed pods that the plan places away from the others of their claim. Those that ran already hold it.
+std::map<PodId, std::string> parted_from_claims(const Report& report, const WhatIfFindings& findings) {
+  IdVector<PodId, NodeId> nodes;
+  for (const Pod& pod : report.snapshot.pods) nodes.push_back(pod.node);
+  for (const Action& action : report.assessment.plan.actions) {
+    if (action.kind != ActionKind::resize) nodes[action.pod] = action.to;
+  }
+  std::map<PodId, std::string> parted;
+  for (const SharedClaim& claim : findings.shared_claims) {
+    std::vector<PodId> users = claim.pods;
+    std::erase_if(users, [&](PodId pod) { return nodes[pod] == kNoNode; });
+    const auto is_supposed = [&](PodId pod) { return findings.origins[pod] != PodOrigin::cluster; };
+    stable_sort_by(users, std::less(), is_supposed);
+    std::set<NodeId> holders;
+    for (const PodId pod : users) {
+      if (holders.empty() || !is_supposed(pod)) holders.insert(nodes[pod]);
+      if (holders.contains(nodes[pod])) continue;
+      parted[pod] = fmt::format("it lands on {}, but ReadWriteOnce claim {} is in use on {}",
+                                report.snapshot.nodes[nodes[pod]].name, claim.key,
+                                report.snapshot.nodes[*holders.begin()].name);
+    }
+  }
+  return parted;
+}
 
 WhatIfAnswer answer_of(const Report& report, const WhatIfFindings& findings) {
   const Plan& plan = report.assessment.plan;
@@ -31,8 +56,10 @@ WhatIfAnswer answer_of(const Report& report, const WhatIfFindings& findings) {
   const auto is_supposed = [&](PodId pod) { return findings.origins[pod] != PodOrigin::cluster; };
   WhatIfAnswer answer{count(PodOrigin::lost_node), count(PodOrigin::manifest), count(PodOrigin::new_node)};
   for (const UnplacedPod& each : plan.unplaced) {
-    if (is_supposed(each.pod)) answer.unplaced.push_back(&each);
+    if (is_supposed(each.pod)) answer.unplaced.push_back(each);
   }
+  for (auto& [pod, reason] : parted_from_claims(report, findings))
+    answer.unplaced.push_back({pod, std::move(reason)});
   answer.needs_room_made = std::ranges::any_of(plan.actions, [&](const Action& action) {
     return action.kind == ActionKind::place && action.wave > 1 && is_supposed(action.pod);
   });
@@ -84,8 +111,8 @@ std::string verdict_of(const Report& report, const WhatIfAnswer& answer) {
 // One row for each workload, the worst first.
 std::vector<std::string> misfits_of(const Snapshot& snapshot, const WhatIfAnswer& answer) {
   std::map<WorkloadId, std::vector<const UnplacedPod*>> by_workload;
-  for (const UnplacedPod* each : answer.unplaced)
-    by_workload[snapshot.pods[each->pod].workload].push_back(each);
+  for (const UnplacedPod& each : answer.unplaced)
+    by_workload[snapshot.pods[each.pod].workload].push_back(&each);
   std::vector<std::pair<WorkloadId, std::vector<const UnplacedPod*>>> groups(by_workload.begin(),
                                                                              by_workload.end());
   stable_sort_by(groups, std::greater(), [](const auto& group) { return group.second.size(); });
@@ -120,6 +147,7 @@ void add_supposition(Page& page, const Report& report) {
 
 void add_what_if_answer(Page& page, const Report& report) {
   constexpr std::size_t kMostRows = 3;
+  constexpr std::size_t kMostNotes = 10;
   if (report.what_if == nullptr) return;
   const WhatIfFindings& findings = *report.what_if;
   const WhatIfAnswer answer = answer_of(report, findings);
@@ -135,7 +163,7 @@ void add_what_if_answer(Page& page, const Report& report) {
     gone.push_back(counted(findings.gone_with_nodes, "DaemonSet, static or terminating pod"));
   page.rows("Gone", gone);
   page.row("Cost", cost_of(report, findings, answer));
-  page.rows("Note", abridged({findings.notes.begin(), findings.notes.end()}, kMostRows));
+  page.rows("Note", abridged({findings.notes.begin(), findings.notes.end()}, kMostNotes));
   page.blank();
 }
 
@@ -146,7 +174,7 @@ void add_what_if_keys(Document& document, const Report& report) {
   const WhatIfAnswer answer = answer_of(report, findings);
   std::vector<std::string> unplaced;
   unplaced.reserve(answer.unplaced.size());
-  for (const UnplacedPod* each : answer.unplaced) unplaced.push_back(report.snapshot.pods[each->pod].key());
+  for (const UnplacedPod& each : answer.unplaced) unplaced.push_back(report.snapshot.pods[each.pod].key());
   Document& entry = document["whatIf"] = {{"fits", unplaced.empty()},
                                           {"needsRoomMade", answer.needs_room_made},
                                           {"unplacedPods", unplaced},

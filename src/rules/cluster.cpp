@@ -67,9 +67,13 @@ void Cluster::compile_reach() {
     if (mounts_.of(kind).empty()) return everywhere;
     NodeSet nodes = nodes_.all();
     for (const Mount& mount : mounts_.of(kind)) {
+      // A lost pod's ephemeral volumes are made anew.
+      if (occasion_ == Occasion::loss && std::ranges::count(kinds()[kind].sample->ephemeral_claims,
+                                                            mount.claim->name, &EphemeralClaim::name) > 0)
+        continue;
       if (mount.volume != nullptr) {
         nodes &= reaching(*mount.volume);
-      } else if (!mount.claim->selected_node.empty()) {
+      } else if (!mount.claim->bound && !mount.claim->selected_node.empty()) {
         nodes &= nodes_.matching(
             NodeTerm{.fields = {{"metadata.name", Operator::in, {mount.claim->selected_node}}}});
       }
@@ -80,8 +84,7 @@ void Cluster::compile_reach() {
   reach_.resize(kinds().size());
   for (const KindId kind : kinds().ids()) {
     const auto arrives = [&](PodId pod) {
-      return is_free(pod) ||
-             (occasion_ == Occasion::loss && !roster_.belongs_to_node(pod) && mounts_.problem(kind).empty());
+      return is_free(pod) || (occasion_ == Occasion::loss && !roster_.belongs_to_node(pod));
     };
     if (std::ranges::none_of(kinds()[kind].pods, arrives)) continue;
     const PodSpec& spec = kinds()[kind].spec();

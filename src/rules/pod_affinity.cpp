@@ -23,8 +23,12 @@ std::vector<Bond> find_bonds(Cluster& cluster) {
     if (pod.spec->affinity.empty() || cluster.kinds()[kind].reserve) continue;
     std::vector<TermIdentity> terms;
     terms.reserve(pod.spec->affinity.size());
-    for (const PodTerm& term : pod.spec->affinity) terms.push_back(identity_of(pod, term));
-    dependents_by_terms[terms].push_back(kind);
+    for (const PodTerm& term : pod.spec->affinity) {
+      // After a loss, a pod is tried by the rules that are known.
+      if (cluster.occasion() == Occasion::plan || !cluster.kind_index().cannot_resolve(term))
+        terms.push_back(identity_of(pod, term));
+    }
+    if (!terms.empty()) dependents_by_terms[terms].push_back(kind);
   }
 
   std::vector<Bond> bonds;

@@ -49,7 +49,9 @@ class VolumeBinding final : public Rule {
   explicit VolumeBinding(Cluster& cluster)
       : Rule({.refusal = "without a volume for its unbound claim", .counts_nominees = false}) {
     for (const KindId kind : cluster.kinds().ids()) {
-      if (cluster.kinds()[kind].reserve || !cluster.may_arrive(kind)) continue;
+      if (cluster.kinds()[kind].reserve || !cluster.may_arrive(kind) ||
+          !cluster.mounts().problem(kind).empty())
+        continue;
       for (const Mount& mount : cluster.mounts().of(kind)) {
         if (mount.volume != nullptr) continue;
         unbound_[kind].push_back(mount.claim);

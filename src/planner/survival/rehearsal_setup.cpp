@@ -3,6 +3,7 @@
 
 #include "model/ordering.h"
 #include "planner/survival/rehearsal.h"
+#include "planner/what_if/supposition.h"
 
 namespace plimsoll {
 namespace {
@@ -10,7 +11,8 @@ namespace {
 std::unique_ptr<Cluster> compile_for_loss(const Cluster& plan) {
   const auto serves = [&](PodId pod) {
     const KindId kind = plan.pods().kind_of(pod);
-    return plan.pods().belongs_to_node(pod) || (plan.may_arrive(kind) && !plan.holds().starts_first(pod));
+    return plan.pods().belongs_to_node(pod) || (plan.may_arrive(kind) && !plan.holds().starts_first(pod) &&
+                                                plan.pods()[pod].ephemeral_claims.empty());
   };
   for (const PodId pod : plan.snapshot().pods.ids()) {
     if (!serves(pod) && plan.pods()[pod].outlives_node())
@@ -62,6 +64,7 @@ Rehearsal::Rehearsal(const Problem& problem, const Target& layout, Resizes resiz
       ruled_(cluster_.node_count()),
       empty_(cluster_.nodes().all()),
       usable_(cluster_.schedulable()),
+      shared_claims_(find_shared_claims(cluster_.snapshot())),
       lost_(cluster_.nodes().none()) {
   PerMetric<double> offered{};
   for (const NodeId node : cluster_.node_ids()) {
@@ -86,6 +89,7 @@ Rehearsal::Rehearsal(const Problem& problem, const Target& layout, Resizes resiz
     if (roster[pod].outlives_node()) returning_[node].push_back(pod);
   }
   describe_kinds(resizes);
+  join_sharers();
 }
 
 float Rehearsal::share_of(Row amounts, bool largest) const {
@@ -112,6 +116,34 @@ void Rehearsal::describe_kinds(Resizes resizes) {
     return std::pair(cluster_.kinds()[kind].spec().priority, traits_[kind].share);
   });
   for (std::uint32_t rank = 0; rank < order.size(); ++rank) traits_[order[rank]].rank = rank;
+}
+
+// A pod with a claim is a kind of its own, so one rank marks the pods that must return together.
+void Rehearsal::join_sharers() {
+  const auto traits = [&](PodId pod) -> Traits& { return traits_[cluster_.pods().kind_of(pod)]; };
+  for (const SharedClaim& claim : shared_claims_) {
+    for (const PodId pod : claim.pods) traits(pod).shared_claims.push_back(&claim);
+  }
+  const auto rank_of = [&](PodId pod) { return traits(pod).rank; };
+  for (bool changed = true; changed;) {
+    changed = false;
+    for (const SharedClaim& claim : shared_claims_) {
+      const std::uint32_t first = rank_of(std::ranges::min(claim.pods, {}, rank_of));
+      for (const PodId pod : claim.pods) changed |= std::exchange(traits(pod).rank, first) != first;
+    }
+  }
+}
+
+// As if no node were cordoned, unwell or on its way out.
+const NodeSet& Rehearsal::selected_in_any_state(KindId kind) {
+  const auto [entry, added] = selected_.try_emplace(kind);
+  if (!added) return entry->second;
+  PodSpec spec = what_if::with_daemon_tolerations(cluster_.kinds()[kind].spec());
+  for (const char* key : {"node.kubernetes.io/network-unavailable", "node.kubernetes.io/out-of-service",
+                          "ToBeDeletedByClusterAutoscaler", "karpenter.sh/disrupted"})
+    spec.tolerations.push_back({.key = key, .any_value = true});
+  const Reach& reach = cluster_.reach(kind);
+  return entry->second = cluster_.nodes().tolerated_by(spec.tolerations) & *reach.wanted & *reach.volumes;
 }
 
 // Zones first, and the heaviest first.

@@ -111,22 +111,39 @@ Target without_needless_moves(const Problem& problem, const Target& layout, cons
   return placement.target();
 }
 
-// The bold layout, but for the pools of nodes in which it strands pods. Those are as in the cautious one.
-Target sparing_short_pools(const Problem& problem, const Option& bold, const Target& cautious) {
+NodeSet whole_pools(const Problem& problem, NodeSet nodes) {
   const Placement placement(problem);
   const Supply supply(placement);
-  std::set<std::size_t> short_pools;
-  for (const NodeId node : bold.spare.rehearsed.short_of_room) {
-    if (node != kNoNode) short_pools.insert(index(supply.pool_of(node)));
-  }
-  const auto is_short = [&](NodeId node) {
-    return node != kNoNode && short_pools.contains(index(supply.pool_of(node)));
-  };
-  Target mixed = bold.schedule.reached;
+  for (const NodeId node : nodes.members()) nodes |= supply.pool(supply.pool_of(node));
+  return nodes;
+}
+
+// The bold layout, but with these nodes as in the cautious one.
+Target sparing(const Problem& problem, const NodeSet& nodes, const Target& bold, const Target& cautious) {
+  const auto is_spared = [&](NodeId node) { return node != kNoNode && nodes.contains(node); };
+  Target mixed = bold;
   for (const PodId pod : mixed.ids()) {
-    if (is_short(mixed[pod]) || is_short(cautious[pod])) mixed[pod] = cautious[pod];
+    if (is_spared(bold[pod]) || is_spared(cautious[pod])) mixed[pod] = cautious[pod];
   }
-  return mixed;
+  if (mixed == cautious) return mixed;
+  const NodeSet reopened = nodes_in_use(problem.cluster, mixed) - nodes_in_use(problem.cluster, bold);
+  return without_needless_moves(problem, mixed, reopened);
+}
+
+// Packing can take room that no spare node replaces, such as that beside a pod's partners. Leaves more and
+// more nodes unpacked, and at last their whole pools, until no more pods are stranded than by `cautious`.
+void spare_short_nodes(const Problem& problem, const Option& cautious, Option& best) {
+  constexpr int kRounds = 4;
+  const Target bold = best.schedule.reached;
+  NodeSet spared = best.spare.rehearsed.short_of_room;
+  for (int round = 1; round <= kRounds && cautious.stranded < best.stranded; ++round) {
+    if (round == kRounds) spared = whole_pools(problem, std::move(spared));
+    const Target mixed = sparing(problem, spared, bold, cautious.schedule.reached);
+    if (mixed == cautious.schedule.reached) return;
+    Option other = option_of(problem, schedule_what_is_reachable(problem, mixed));
+    spared |= other.spare.rehearsed.short_of_room;
+    if (other.standing() < best.standing()) best = std::move(other);
+  }
 }
 
 }  // namespace
@@ -166,10 +183,7 @@ void keep_room(Solution& solution, const std::function<Schedule()>& urgent) {
   const bool must_pay = needs_spares && policy_of(cluster.options()).choose == default_policy;
   if (best.moves > 0 && (must_pay || best.stranded > 0)) {
     Option other = option_of(problem, urgent());
-    if (other.stranded < best.stranded) {
-      const Target mixed = sparing_short_pools(problem, best, other.schedule.reached);
-      if (mixed != other.schedule.reached) consider(mixed);
-    }
+    spare_short_nodes(problem, other, best);
     if (must_pay ? other.standing() < best.standing()
                  : std::tie(other.unmet, other.stranded) < std::tie(best.unmet, best.stranded))
       best = std::move(other);

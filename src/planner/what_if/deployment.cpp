@@ -8,15 +8,25 @@
 #include "model/input_error.h"
 #include "model/ordering.h"
 #include "planner/what_if/supposition.h"
+#include "rules/requests.h"
 
 namespace plimsoll::what_if {
 namespace {
 
-using OwnerKey = std::tuple<std::string, std::string, std::string>;
+WorkloadName key_of(const auto& owner) { return {owner.kind, owner.space, owner.name}; }
+std::string title_of(const WorkloadName& name) {
+  return fmt::format("{} {}/{}", std::get<0>(name), std::get<1>(name), std::get<2>(name));
+}
+std::string title_of(const Owner& owner) { return title_of(key_of(owner)); }
 
-OwnerKey key_of(const auto& owner) { return {owner.kind, owner.space, owner.name}; }
-std::string title_of(const Owner& owner) {
-  return fmt::format("{} {}/{}", owner.kind, owner.space, owner.name);
+// Without the pods that are pending.
+IdVector<NodeId, Resources> requested_on_nodes(const Snapshot& snapshot) {
+  IdVector<NodeId, Resources> requested(snapshot.nodes.size());
+  for (const Pod& pod : snapshot.pods) {
+    if (pod.node == kNoNode || pod.terminating) continue;
+    add_to(requested[pod.node], effective_request(*pod.spec, pod.resize_infeasible));
+  }
+  return requested;
 }
 
 void remove_namesake(Snapshot& snapshot, const ObjectValue& value) {
@@ -29,17 +39,13 @@ void remove_namesake(Snapshot& snapshot, const ObjectValue& value) {
   }
 }
 
-// The DaemonSet controller lets its pods onto nodes that are in trouble.
-PodSpec with_daemon_tolerations(PodSpec spec) {
-  for (const char* trouble :
-       {"not-ready", "unreachable", "disk-pressure", "memory-pressure", "pid-pressure", "unschedulable"})
-    spec.tolerations.push_back({.key = std::string("node.kubernetes.io/") + trouble, .any_value = true});
-  return spec;
-}
-
 class Deployer {
  public:
-  Deployer(Supposition& state, const Manifests& manifests) : state_(state), snapshot_(state.snapshot) {
+  Deployer(Supposition& state, const Manifests& manifests)
+      : state_(state), snapshot_(state.snapshot), ranges_(manifests.autoscaled) {
+    for (const Autoscaler& scaler : snapshot_.autoscalers) {
+      if (!scaler.vertical) scaled_in_cluster_.emplace(scaler.target.kind, scaler.space, scaler.target.name);
+    }
     for (const WorkloadManifest& manifest : manifests.workloads) latest_[key_of(manifest.owner)] = &manifest;
   }
 
@@ -87,6 +93,20 @@ class Deployer {
     link(snapshot_);
   }
 
+  // One note for each doubt, however many workloads it concerns.
+  void add_notes() {
+    for (const auto& [name, range] : ranges_) {
+      if (!latest_.contains(name))
+        doubts_["an autoscaler is not applied without its workload's manifest"].push_back(
+            fmt::format("{} may run {} to {} pods", title_of(name), range.least, range.most));
+    }
+    for (const auto& [doubt, cases] : doubts_) {
+      state_.findings.notes.insert(
+          fmt::format("{}: {}{}", doubt, cases.front(),
+                      cases.size() > 1 ? fmt::format(", and {} more", cases.size() - 1) : ""));
+    }
+  }
+
  private:
   struct Existing {
     std::optional<Owner> owner;
@@ -109,6 +129,52 @@ class Deployer {
         fmt::format("no PriorityClass \"{}\" was read, so its priority is taken as 0", priority));
   }
 
+  // An autoscaler leaves a workload with no replica alone.
+  std::size_t as_autoscaled(const Owner& owner, std::size_t count) {
+    const auto range = ranges_.find(key_of(owner));
+    if (range == ranges_.end() && scaled_in_cluster_.contains(key_of(owner)))
+      doubts_["the cluster's autoscaler may change a count"].push_back(
+          fmt::format("{} is counted at {}", title_of(owner), count));
+    if (range == ranges_.end() || count == 0) return count;
+    const auto [least, most] = range->second;
+    count = std::clamp(count, least, most);
+    if (count < most)
+      doubts_["an autoscaler may add pods"].push_back(
+          fmt::format("{} is counted at {}, and its maxReplicas is {}", title_of(owner), count, most));
+    return count;
+  }
+
+  // A rollout that may stop no old pod needs room for a new one beside them. Percentages round down.
+  void check_surge(const WorkloadManifest& manifest, const PodSpec& spec, std::size_t live,
+                   std::size_t wanted, const NodeIndex& nodes) {
+    if (!manifest.most_unavailable || live == 0) return;
+    const auto value = static_cast<std::size_t>(manifest.most_unavailable->value);
+    if (live + (manifest.most_unavailable->is_percentage ? wanted * value / 100 : value) > wanted) return;
+    if (requested_.empty()) requested_ = requested_on_nodes(snapshot_);
+    const Resources request = effective_request(spec, false);
+    const auto has_room = [&](NodeId id) {
+      const Node& node = snapshot_.nodes[id];
+      // Asking for none of a resource fits even a node that is overcommitted in it.
+      const auto fits = [](std::int64_t asked, std::int64_t taken, std::int64_t all) {
+        return asked == 0 || asked <= all - taken;
+      };
+      const auto other_fits = [&](const auto& asked) {
+        const auto in = [&](const Resources& amounts) {
+          const auto found = amounts.others.find(asked.first);
+          return found == amounts.others.end() ? 0 : found->second;
+        };
+        return fits(asked.second, in(requested_[id]), in(node.allocatable));
+      };
+      return node.ready && !node.cordoned &&
+             fits(request.cpu.value, requested_[id].cpu.value, node.allocatable.cpu.value) &&
+             fits(request.memory.value, requested_[id].memory.value, node.allocatable.memory.value) &&
+             std::ranges::all_of(request.others, other_fits);
+    };
+    if (std::ranges::none_of(daemon_nodes(nodes, spec).members(), has_room))
+      doubts_["a rollout may stall, as maxUnavailable lets no old pod stop and no node has room to surge"]
+          .push_back(title_of(manifest.owner));
+  }
+
   void apply(const WorkloadManifest& manifest, const Owner& owner, const NodeIndex& nodes) {
     const bool exists = existing_.contains(key_of(owner));
     check(manifest, owner, exists);
@@ -122,13 +188,14 @@ class Deployer {
     const std::size_t usual = old.owner && owner.kind != "DaemonSet"
                                   ? static_cast<std::size_t>(std::max(old.owner->replicas, 0))
                                   : live.size();
-    const std::size_t wanted = manifest.pods.value_or(exists ? usual : 1);
+    const std::size_t wanted = as_autoscaled(owner, manifest.pods.value_or(exists ? usual : 1));
     const bool same = old.owner && old.owner->template_spec &&
                       *old.owner->template_spec == *owner.template_spec &&
                       *old.owner->template_labels == *owner.template_labels;
     if (same && owner.kind == "DaemonSet") return;
 
     const Pod model = model_pod(manifest, owner, live);
+    if (!same) check_surge(manifest, *model.spec, live.size(), wanted, nodes);
     // Controllers remove pending pods first, then the newest; a StatefulSet, the highest ordinals.
     stable_sort_by(live, std::less(), [&](PodId id) {
       const Pod& pod = snapshot_.pods[id];
@@ -213,8 +280,12 @@ class Deployer {
 
   Supposition& state_;
   Snapshot& snapshot_;
-  std::map<OwnerKey, const WorkloadManifest*> latest_;
-  std::map<OwnerKey, Existing> existing_;
+  const std::map<WorkloadName, ReplicaRange>& ranges_;
+  std::set<WorkloadName> scaled_in_cluster_;
+  std::map<std::string_view, std::vector<std::string>> doubts_;
+  IdVector<NodeId, Resources> requested_;
+  std::map<WorkloadName, const WorkloadManifest*> latest_;
+  std::map<WorkloadName, Existing> existing_;
   IdVector<PodId, std::shared_ptr<const PodSpec>> former_templates_;
   std::size_t first_owner_ = 0;
   IdVector<PodId, bool> removed_;
@@ -229,9 +300,12 @@ void deploy(Supposition& state, const Manifests& manifests) {
     state.findings.notes.insert(fmt::format("any pods that an operator makes for {} are not counted",
                                             fmt::join(manifests.custom_kinds, ", ")));
   }
+  if (manifests.has_quota)
+    state.findings.notes.insert("a ResourceQuota in the manifests is not checked, and may refuse pods");
   Deployer deployer(state, manifests);
   deployer.add_objects(manifests);
   deployer.add_pods();
+  deployer.add_notes();
 }
 
 }  // namespace plimsoll::what_if

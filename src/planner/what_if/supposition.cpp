@@ -136,6 +136,13 @@ Pod reborn(Pod pod, Timestamp now) {
   return pod;
 }
 
+PodSpec with_daemon_tolerations(PodSpec spec) {
+  for (const char* trouble :
+       {"not-ready", "unreachable", "disk-pressure", "memory-pressure", "pid-pressure", "unschedulable"})
+    spec.tolerations.push_back({.key = std::string("node.kubernetes.io/") + trouble, .any_value = true});
+  return spec;
+}
+
 NodeSet daemon_nodes(const NodeIndex& nodes, const PodSpec& spec) {
   return nodes.wanted_by(spec) & nodes.tolerated_by(spec.tolerations);
 }

@@ -44,6 +44,8 @@ class Supposition {
 [[nodiscard]] std::shared_ptr<const PodSpec> pinned_to(const std::string& node, PodSpec spec);
 // The pod as its controller would make it again: pending, with no past.
 [[nodiscard]] Pod reborn(Pod pod, Timestamp now);
+// The DaemonSet controller lets its pods onto nodes that are in trouble.
+[[nodiscard]] PodSpec with_daemon_tolerations(PodSpec spec);
 // The nodes on which a DaemonSet with this template runs a pod.
 [[nodiscard]] NodeSet daemon_nodes(const NodeIndex& nodes, const PodSpec& spec);
 

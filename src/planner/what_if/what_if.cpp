@@ -8,8 +8,6 @@ namespace plimsoll {
 namespace what_if {
 namespace {
 
-using WorkloadName = std::tuple<std::string, std::string, std::string>;
-
 bool covers(const Budget& budget, const Labels& labels) {
   return budget.selector && selects(*budget.selector, labels);
 }
@@ -34,8 +32,8 @@ Budget with_status(const BudgetManifest& manifest, const std::vector<const Pod*>
     ++expected;
     budget.current_healthy += pod->ready ? 1 : 0;
   }
-  const std::int32_t amount =
-      manifest.is_percentage ? (expected * std::min(manifest.amount, 100) + 99) / 100 : manifest.amount;
+  const auto [value, is_percentage] = manifest.amount;
+  const std::int32_t amount = is_percentage ? (expected * std::min(value, 100) + 99) / 100 : value;
   budget.desired_healthy = manifest.counts_unavailable ? std::max(expected - amount, 0) : amount;
   budget.disruptions_allowed = std::max(budget.current_healthy - budget.desired_healthy, 0);
   budget.stale = false;
@@ -63,12 +61,15 @@ std::map<WorkloadName, WorkloadHistory> take_by_name(const Snapshot& snapshot, H
   return by_name;
 }
 
-// No room is kept for more replicas than a manifest now asks for.
+// No room is kept for more replicas than a manifest, or its autoscaler, now allows.
 void cap_replicas(const Manifests& manifests, std::map<WorkloadName, WorkloadHistory>& pasts) {
   for (const WorkloadManifest& manifest : manifests.workloads) {
     const auto past = pasts.find({manifest.owner.kind, manifest.owner.space, manifest.owner.name});
-    if (past == pasts.end() || !manifest.pods) continue;
-    const auto most = static_cast<std::uint32_t>(*manifest.pods);
+    if (past == pasts.end()) continue;
+    const auto range = manifests.autoscaled.find(past->first);
+    const bool scales = range != manifests.autoscaled.end() && manifest.pods != 0U;
+    const auto most =
+        static_cast<std::uint32_t>(scales ? range->second.most : manifest.pods.value_or(UINT32_MAX));
     for (std::uint32_t& replicas : past->second.replicas) replicas = std::min(replicas, most);
   }
 }
@@ -121,6 +122,7 @@ WhatIfFindings suppose(const WhatIf& question, std::string_view zone_key, Snapsh
   what_if::add_budgets(snapshot, question.manifests.budgets);
   what_if::cap_replicas(question.manifests, pasts);
   what_if::give_back(std::move(pasts), state, pods_before, history);
+  state.findings.shared_claims = find_shared_claims(snapshot);
   return std::move(state.findings);
 }
 

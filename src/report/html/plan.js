@@ -46,7 +46,8 @@ function savingCard({ findings, hoursInAMonth }, [titles, ...rows]) {
 }
 
 function riskCard({ usage, survival }, heedsLines, rows) {
-  const details = definitions(rows, survival?.worst && "Failure");
+  const inDoubt = survival?.worst || survival?.tied || survival?.unverified;
+  const details = definitions(rows, inDoubt && "Failure");
   const backtest = heedsLines && usage?.backtest;
   if (!backtest) {
     const state = !usage ? "Not measured" : heedsLines ? "Not backtested" : "Not capped";

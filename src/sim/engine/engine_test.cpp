@@ -187,6 +187,14 @@ TEST(Engine, RebalancingFreesMachinesUnlessABudgetForbidsIt) {
   EXPECT_EQ(simulate(script, options).series.back().nodes, 3U);
 }
 
+TEST(Engine, SurviveKeepsAMachineThatRebalancingWouldFreeAndThenRests) {
+  ControlOptions options{.rebalance = true, .interval = 30min};
+  options.plan.survive = Survive::node;
+  const Outcome outcome = simulate(scattered(), options);
+  EXPECT_EQ(outcome.series.back().nodes, 2U);
+  EXPECT_EQ(measured(outcome, "evictions"), 1);
+}
+
 TEST(Engine, APolicyLearnsOfUsageOnlyAfterItsStepAndTheLag) {
   // Each pod's memory jumps in the third hour, so that they no longer share a machine.
   const auto evictions_by_step = [](bool jumps, Seconds lag) {
