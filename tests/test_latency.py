@@ -72,10 +72,12 @@ def test_cpu_shifts_on_a_full_node_after_the_cut_is_applied_and_undo_takes_it_ba
     eventually(lambda: millicores(cluster, slow) == 1400, "the growth")
     assert replica.metrics()["plimsoll_pods_over_latency_target"] == 1
     replica.kill()
+    notes = {"plimsoll.io/original-requests", "plimsoll.io/loan-baseline"}
+    assert sum(notes <= annotations_of(each).keys() for each in cluster.pods()) == 2
 
     assert plimsoll.undo().returncode == 0
     assert (millicores(cluster, easy), millicores(cluster, slow)) == (2000, 1000)
-    assert not any("plimsoll.io/original-requests" in annotations_of(each) for each in cluster.pods())
+    assert not any(notes & annotations_of(each).keys() for each in cluster.pods())
     assert not cluster.watcher.removed()
 
 

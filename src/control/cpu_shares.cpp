@@ -123,8 +123,7 @@ class Exchange {
       raise(pod, wanted_[pod], kept_);
     }
     for (const std::size_t pod : by_strain_ | std::views::reverse) {
-      if (all_served && pods_[pod].measured)
-        raise(pod, std::min(pods_[pod].original, pods_[pod].most), next_);
+      if (all_served) raise(pod, std::min(pods_[pod].original, pods_[pod].most), next_);
     }
     return std::move(next_);
   }

@@ -33,12 +33,13 @@ struct ShareMemory {
 
 struct ShareHolder {
   Millicores cpu;
-  Millicores original;
-  Millicores least;   // at most `cpu`
-  Millicores most;    // at least `cpu`
-  double strain = 0;  // its latency over its target, measured since the node last changed
+  Millicores original;  // its baseline
+  Millicores least;     // at most `cpu`
+  Millicores most;      // at least `cpu`
+  double strain = 0;    // its latency over its target, measured since the node last changed
   ShareMemory* memory = nullptr;
-  bool measured = true;  // else its strain is zero, and all that it does is repay a lender that misses
+  bool measured =
+      true;  // else its strain is zero, and it only repays a lender that misses, or grows back into free room
 };
 
 // One request for each holder, within its bounds. Together they grow by at most `room`, if that is positive.

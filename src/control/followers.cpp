@@ -1,5 +1,6 @@
 #include "control/followers.h"
 
+#include "control/loan_note.h"
 #include "control/loans.h"
 #include "model/latency_aims.h"
 #include "planner/resize_limits.h"
@@ -7,7 +8,7 @@
 namespace plimsoll {
 namespace {
 
-// Without plimsoll.io/cpu-bounds, as multiples of the original request.
+// Without plimsoll.io/cpu-bounds, as multiples of the baseline.
 constexpr double kUsualLeastShare = 0.5;
 constexpr double kUsualMostShare = 4;
 
@@ -49,16 +50,18 @@ Follower as_follower(const Context& context, const View& view, PodId id) {
   const LatencyAims aims = latency_aims(snapshot, pod);
   if (object == nullptr || pod.node == kNoNode || !snapshot.nodes[pod.node].ready || pod.terminating)
     return {};
-  const bool only_repays = aims.target <= 0 || !pod.ready;
-  if (only_repays && !deals_in_loans(context, *object)) return {};
+  const bool only_settles = aims.target <= 0 || !pod.ready;
+  if (only_settles && !deals_in_loans(context, *object)) return {};
   if (std::string why = objection_to_following(snapshot.workloads[pod.workload], pod); !why.empty())
     return {.left_alone = std::move(why)};
 
-  const std::optional<Requests> originals = object->meta.notes.contains(kOriginalRequestsNote)
-                                                ? original_requests(*object, context.options.scheduler_name)
-                                                : requests_of(*pod.spec);
-  if (!originals || originals->empty()) return {.left_alone = "its original requests cannot be read"};
-  const ContainerRequests largest = std::ranges::max(*originals, {}, &ContainerRequests::cpu);
+  const std::string& scheduler = context.options.scheduler_name;
+  if (object->meta.notes.contains(kOriginalRequestsNote) && !original_requests(*object, scheduler))
+    return {.left_alone = "its original requests cannot be read"};
+  std::optional<Requests> baseline =
+      deals_in_loans(context, *object) ? loan_baseline(*object, scheduler) : requests_of(*pod.spec);
+  if (!baseline || baseline->empty()) return {.left_alone = "its baseline cannot be read"};
+  const ContainerRequests largest = std::ranges::max(*baseline, {}, &ContainerRequests::cpu);
   const Millicores original = largest.cpu.value_or(Millicores{});
   const auto container = std::ranges::find(pod.spec->containers, largest.container, &Container::name);
   if (container == pod.spec->containers.end() || original == Millicores{})
@@ -71,8 +74,11 @@ Follower as_follower(const Context& context, const View& view, PodId id) {
       context.intentions.reserved.contains(object->key) || context.is_replacement(object->key))
     return {};
   ShareHolder share = bounded_share(snapshot, pod, *container, original, aims);
-  if (only_repays) share.most = share.cpu;
-  return {.container = container->name, .target = only_repays ? 0 : aims.target, .share = share};
+  if (only_settles) share.most = std::clamp(original, share.cpu, share.most);
+  return {.container = container->name,
+          .baseline = std::move(*baseline),
+          .target = only_settles ? 0 : aims.target,
+          .share = share};
 }
 
 bool follows_target(const Context& context, const Pod& pod) {

@@ -9,10 +9,15 @@ namespace plimsoll {
 
 struct Follower {
   std::string left_alone;  // why, when that will not pass by itself; else empty
-  // The app container that at first asked for the most CPU. Empty when the pod may not be resized now.
+  // The app container with the most CPU in the baseline. Empty when the pod may not be resized now.
   std::string container;
-  double target = 0;  // seconds; zero for a pod that is not ready or has lost its target, and can only repay
+  Requests baseline;
+  double target =
+      0;  // seconds; zero for a pod that is not ready or has lost its target, and only settles its loan
   ShareHolder share;  // without its strain and memory
+
+  // Latency cannot tell whether such a lender is short of CPU, so it counts as missing its target.
+  [[nodiscard]] bool recalls_loan() const { return target <= 0 && share.cpu < share.original; }
 };
 
 // The view must have been restricted to the scope.

@@ -1,6 +1,7 @@
 #include "control/loans.h"
 
-#include "control/followers.h"
+#include "control/loan_note.h"
+#include "control/view.h"
 #include "rules/requests.h"
 
 namespace plimsoll {
@@ -36,10 +37,22 @@ Millicores unrequested_cpu(const Context& context, const std::string& name) {
   return room;
 }
 
+// By node, for pods on their way to it. One that could have preempted takes even the room that is owed.
+std::map<std::string, Millicores> cpu_of_arrivals(const Context& context) {
+  std::map<std::string, Millicores> cpu;
+  const auto count = [&](const std::string& key, const std::string& node) {
+    const Object* pod = node.empty() ? nullptr : context.store.find(key);
+    if (pod != nullptr && pod_of(*pod).pending()) cpu[node] += effective_request(*pod_of(*pod).spec).cpu;
+  };
+  for (const auto& [key, node] : context.intentions.nominated) count(key, node);
+  for (const auto& [key, assumption] : context.intentions.assumed) count(key, assumption.node);
+  return cpu;
+}
+
 void enter_loans(const Context& context, const Object& object, Ledger& ledger) {
   const Requests now = requests_of(*as_promised(context, object).spec);
   for (const ContainerRequests& first :
-       original_requests(object, context.options.scheduler_name).value_or(Requests{})) {
+       loan_baseline(object, context.options.scheduler_name).value_or(Requests{})) {
     const auto own = std::ranges::find(now, first.container, &ContainerRequests::container);
     if (own == now.end()) continue;
     const Millicores left = own->cpu.value_or(Millicores{});
@@ -52,13 +65,7 @@ void enter_loans(const Context& context, const Object& object, Ledger& ledger) {
 }  // namespace
 
 bool deals_in_loans(const Context& context, const Object& pod) {
-  if (!context.options.follows_latency || !pod.meta.notes.contains(kOriginalRequestsNote)) return false;
-  if (follows_target(context, pod_of(pod))) return true;
-  // Its target may have been removed. No loan changes memory.
-  const std::optional<Requests> first = original_requests(pod, context.options.scheduler_name);
-  return !context.options.plan.resize && first &&
-         std::ranges::equal(*first, requests_of(*pod_of(pod).spec), {}, &ContainerRequests::memory,
-                            &ContainerRequests::memory);
+  return context.options.follows_latency && pod.meta.notes.contains(kLoanBaselineNote);
 }
 
 std::map<std::string, Requests> owed_to_lenders(const Context& context,
@@ -70,10 +77,12 @@ std::map<std::string, Requests> owed_to_lenders(const Context& context,
     if (!pod.pending() && !pod.terminating && deals_in_loans(context, *object))
       enter_loans(context, *object, ledgers[pod.node_name]);
   }
+  if (ledgers.empty()) return {};
+  std::map<std::string, Millicores> arriving = cpu_of_arrivals(context);
   std::map<std::string, Requests> owed;
   for (const auto& [node, ledger] : ledgers) {
     if (ledger.unborrowed <= Millicores{}) continue;
-    Millicores room = std::min(ledger.unborrowed, unrequested_cpu(context, node));
+    Millicores room = std::min(ledger.unborrowed, unrequested_cpu(context, node) - arriving[node]);
     for (const Ledger::Loan& loan : ledger.loans) {
       if (room <= Millicores{}) break;
       owed[loan.lender].push_back(

@@ -6,11 +6,12 @@
 
 namespace plimsoll {
 
-// Whether any difference from the pod's original CPU is a loan, and not the work of --resize.
+// Whether the pod has a baseline, from which any difference in its CPU is a loan.
 [[nodiscard]] bool deals_in_loans(const Context& context, const Object& pod);
 
 // The requests at which to count lenders, by pod key, so that they can all be repaid. No node is charged more
-// than its pods asked for at first, nor more than it has. Only within `part`, if there is one.
+// than its pods' baselines, nor more than it has left once the pods that were promised it have come. Only
+// within `part`, if there is one.
 [[nodiscard]] std::map<std::string, Requests> owed_to_lenders(const Context& context,
                                                               const std::optional<Neighbourhood>& part);
 

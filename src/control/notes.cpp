@@ -4,6 +4,8 @@
 
 #include <sstream>
 
+#include "control/loan_note.h"
+
 namespace plimsoll {
 namespace {
 
@@ -22,6 +24,20 @@ std::istringstream fields_of(const Object& object, const char* note, const std::
 bool is_plausible(std::int64_t number, std::int64_t most) { return number >= 0 && number <= most; }
 constexpr std::int64_t kMostAmount = std::int64_t{1} << 50;
 constexpr std::int64_t kLatestSecond = std::int64_t{1} << 40;
+
+std::optional<Requests> requests_in_note(const Object& pod, const char* note, const std::string& scheduler) {
+  if (!pod.meta.notes.contains(note)) return std::nullopt;
+  std::istringstream fields = fields_of(pod, note, scheduler);
+  Requests requests;
+  for (std::string container; fields >> container;) {
+    std::int64_t cpu = 0;
+    std::int64_t memory = 0;
+    if (!(fields >> cpu >> memory) || !is_plausible(cpu, kMostAmount) || !is_plausible(memory, kMostAmount))
+      return std::nullopt;
+    requests.push_back({container, Millicores{cpu}, Bytes{memory}});
+  }
+  return requests.empty() ? std::nullopt : std::optional(std::move(requests));
+}
 
 }  // namespace
 
@@ -60,17 +76,11 @@ std::string requests_note(const std::string& scheduler, const Requests& requests
 }
 
 std::optional<Requests> original_requests(const Object& pod, const std::string& scheduler) {
-  if (!pod.meta.notes.contains(kOriginalRequestsNote)) return std::nullopt;
-  std::istringstream fields = fields_of(pod, kOriginalRequestsNote, scheduler);
-  Requests requests;
-  for (std::string container; fields >> container;) {
-    std::int64_t cpu = 0;
-    std::int64_t memory = 0;
-    if (!(fields >> cpu >> memory) || !is_plausible(cpu, kMostAmount) || !is_plausible(memory, kMostAmount))
-      return std::nullopt;
-    requests.push_back({container, Millicores{cpu}, Bytes{memory}});
-  }
-  return requests.empty() ? std::nullopt : std::optional(std::move(requests));
+  return requests_in_note(pod, kOriginalRequestsNote, scheduler);
+}
+
+std::optional<Requests> loan_baseline(const Object& pod, const std::string& scheduler) {
+  return requests_in_note(pod, kLoanBaselineNote, scheduler);
 }
 
 Requests requests_of(const PodSpec& spec) {

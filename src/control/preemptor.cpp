@@ -55,8 +55,10 @@ void Preemptor::keep_candidates(std::set<std::string>& keys) const {
 }
 
 View Preemptor::view_for(const std::set<std::string>& keys, const HeldNodes& holds) const {
-  View view = make_view(context_,
-                        [&](const Object& pod) { return keys.contains(pod.key) || holds.contains(pod.key); });
+  // Room that is only owed to a lender is not worth a pod.
+  View view = make_view(
+      context_, [&](const Object& pod) { return keys.contains(pod.key) || holds.contains(pod.key); },
+      Loans::ignored);
   show_holds(view, holds, keys);
   for (const std::string& key : doomed_) view.snapshot.pods[view.pod(key)].terminating = true;
   return view;

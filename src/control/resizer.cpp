@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "control/followers.h"
+#include "control/loan_note.h"
 
 namespace plimsoll {
 namespace {
@@ -20,6 +21,18 @@ std::string describe_requests(const Requests& requests) {
     if (each.memory) text += " memory " + to_quantity(*each.memory);
   }
   return text;
+}
+
+Edits notes_before_resize(const ControlOptions& options, const Object& pod,
+                          const std::optional<Requests>& baseline) {
+  Edits notes;
+  if (!pod.meta.notes.contains(kOriginalRequestsNote))
+    notes[kOriginalRequestsNote] = requests_note(options.scheduler_name, requests_of(*pod_of(pod).spec));
+  const std::optional<Requests> noted = loan_baseline(pod, options.scheduler_name);
+  if (baseline && !noted) notes[kLoanBaselineNote] = requests_note(options.scheduler_name, *baseline);
+  // An undo removes it last, in case the requests cannot be restored.
+  if (!baseline && noted && !options.undo) notes[kLoanBaselineNote] = std::nullopt;
+  return notes;
 }
 
 }  // namespace
@@ -47,7 +60,7 @@ const std::string* Resizer::failure(const std::string& key) const {
   return found == failures_.end() ? nullptr : &found->second.reason;
 }
 
-void Resizer::begin(const Object& pod, Requests requests) {
+void Resizer::begin(const Object& pod, Requests requests, const std::optional<Requests>& baseline) {
   const PodSpec& spec = *pod_of(pod).spec;
   requests = changes_to(spec, requests);
   if (requests.empty() || is_busy_with(pod.key)) return;
@@ -55,10 +68,10 @@ void Resizer::begin(const Object& pod, Requests requests) {
   jobs_[pod.key] = {.uid = pod.meta.uid, .deadline = context_.now + kResizeTimeout};
   context_.wake_at(context_.now + kResizeTimeout);
   context_.intentions.resizing[pod.key] = std::move(requests);
-  if (pod.meta.notes.contains(kOriginalRequestsNote)) return send_resize(ref_to(pod), pod.key);
+  Edits notes = notes_before_resize(context_.options, pod, baseline);
+  if (notes.empty()) return send_resize(ref_to(pod), pod.key);
 
-  const std::string note = requests_note(context_.options.scheduler_name, requests_of(spec));
-  context_.send(EditPod{.pod = ref_to(pod), .notes = {{kOriginalRequestsNote, note}}},
+  context_.send(EditPod{.pod = ref_to(pod), .notes = std::move(notes)},
                 [this, ref = ref_to(pod), key = pod.key](const Reply& reply) {
                   if (job(key, ref.uid) == nullptr) return;
                   reply.result == Result::done ? send_resize(ref, key) : end(key, reply.message);
@@ -104,7 +117,8 @@ bool Resizer::prepare(const Object& pod) {
   for (std::size_t position = 0; oom_killed && position < std::min(requests.size(), own.size()); ++position) {
     requests[position].memory = std::max(requests[position].memory, own[position].memory);
   }
-  begin(pod, std::move(requests));
+  // A size that was lent or borrowed stays so.
+  begin(pod, std::move(requests), loan_baseline(**model, context_.options.scheduler_name));
   return true;
 }
 

@@ -11,8 +11,8 @@ class Resizer {
   explicit Resizer(Context& context) : context_(context) {}
 
   // The caller has checked that there is room. Growth counts from now, and shrinkage once the status shows
-  // it.
-  void begin(const Object& pod, Requests requests);
+  // it. With a `baseline` the resize is a loan; without, it ends any loan that the pod has.
+  void begin(const Object& pod, Requests requests, const std::optional<Requests>& baseline = {});
   // Gives a new pod the requests that the pod that it replaces, or a sibling, was resized to.
   // False when that is not allowed just now.
   bool prepare(const Object& pod);

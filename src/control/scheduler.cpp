@@ -194,13 +194,13 @@ void Scheduler::schedule(std::set<std::string> batch) {
     attempt(std::move(batch), {}, refusals);
     return turn_away(std::move(refusals));
   }
-  struct Tier {
+  struct SamePriority {
     std::set<std::string> others;
     std::set<std::string> jobs;
   };
-  std::map<std::int32_t, Tier, std::greater<>> tiers;  // by priority
+  std::map<std::int32_t, SamePriority, std::greater<>> tiers;  // by priority
   for (const std::string& key : batch) {
-    Tier& tier = tiers[pod_of(*context_.store.find(key)).spec->priority];
+    SamePriority& tier = tiers[pod_of(*context_.store.find(key)).spec->priority];
     (long_waiters_.must_yield(key) ? tier.jobs : tier.others).insert(key);
   }
   for (auto& [priority, tier] : tiers) {
@@ -262,12 +262,15 @@ void Scheduler::turn_away(Refusals refusals) {
   }
   std::map<std::string, std::string> nominations = preemptor_.preempt(std::move(preemptors));
   for (const auto& [key, reason] : refusals.reasons) {
+    const bool is_news = context_.intentions.nominated[key] != nominations[key];
     // An empty entry overrides a nomination that the pod's status still shows.
     const std::string& node = context_.intentions.nominated[key] = nominations[key];
     const Object& pod = *context_.store.find(key);
     mark_unscheduled(context_, pod, "Unschedulable", reason, node);
     // A timed pod that still waits was tried that recently, and must not pass this one while it backs off.
     queues_.set_unschedulable(key, last_timed_ >= pod_of(pod).created - kLongestWaitForAnEvent);
+    // A nomination may have no victims to wait for, when the room was only owed to lenders of CPU.
+    if (is_news && !node.empty() && context_.options.follows_latency) queues_.wake(Opening::room);
     if (node.empty() && !context_.is_replacement(key) && orders_by_time(context_.options.plan)) {
       long_waiters_.add(key);
     } else if (long_waiters_.forget(key)) {

@@ -13,6 +13,8 @@ namespace {
 constexpr Duration kBetweenShiftChecks = std::chrono::seconds(1);
 constexpr Duration kLongestShiftStall = std::chrono::minutes(2);
 constexpr std::size_t kMostShiftsAtOnce = 50;
+// Any strain over 1 recalls a loan, and is remembered as a miss.
+constexpr double kStrainOfRecall = 2;
 
 IdVector<NodeId, Millicores> free_cpu_by_node(const View& view) {
   IdVector<NodeId, Millicores> rooms;
@@ -24,6 +26,19 @@ IdVector<NodeId, Millicores> free_cpu_by_node(const View& view) {
   return rooms;
 }
 
+bool has_loans(const Context& context) {
+  return std::ranges::any_of(context.store.of_kind("Pod"),
+                             [&](const Object* pod) { return deals_in_loans(context, *pod); });
+}
+
+std::string reason_to_shift(const Follower& follower, Millicores to) {
+  if (follower.recalls_loan()) return "it has lent CPU, and is not ready or has no target";
+  if (follower.share.measured)
+    return fmt::format("its latency is {:.0f}% of its target", 100 * follower.share.strain);
+  return to > follower.share.cpu ? "it has no latency, and what it lent is free again"
+                                 : "it has no latency, and a lender misses its target";
+}
+
 }  // namespace
 
 void Shifter::take_up(const Survey& survey, bool rebalancer_is_idle) {
@@ -31,8 +46,9 @@ void Shifter::take_up(const Survey& survey, bool rebalancer_is_idle) {
   note_plan(survey, rebalancer_is_idle);
   if (!shifts_.empty()) return;
   context_.stats.pods_missing_target = 0;
-  if (!survey.latencies.empty() && context_.now <= survey.latency_period.until + kUsageLifetime &&
-      context_.may_disturb() && context_.every_kind_is_current)
+  if ((!survey.latencies.empty() || has_loans(context_)) &&
+      context_.now <= survey.latency_period.until + kUsageLifetime && context_.may_disturb() &&
+      context_.every_kind_is_current)
     decide(survey);
 }
 
@@ -73,6 +89,10 @@ std::map<NodeId, std::vector<Shifter::Measured>> Shifter::measure(const View& vi
     follower.share.measured = has_latency && follower.target > 0;
     if (follower.share.measured) follower.share.strain = latency->second / follower.target;
     context_.stats.pods_missing_target += follower.share.strain > 1 ? 1 : 0;
+    if (follower.recalls_loan()) {
+      follower.share.measured = true;
+      follower.share.strain = kStrainOfRecall;
+    }
     by_node[pod.node].push_back({object, std::move(follower)});
   }
   for (const std::string& complaint : complaints) {
@@ -84,7 +104,7 @@ std::map<NodeId, std::vector<Shifter::Measured>> Shifter::measure(const View& vi
 }
 
 void Shifter::decide(const Survey& survey) {
-  View view = make_view(context_, {}, Loans::ignored);
+  View view = make_view(context_, std::optional<Neighbourhood>(), Loans::ignored);
   restrict_to_scope(context_, view, Cooldowns::ignore);
   const std::map<NodeId, std::vector<Measured>> by_node = measure(view, survey);
   std::erase_if(changed_at_, [&](const auto& entry) { return entry.second <= survey.latency_period.from; });
@@ -111,11 +131,9 @@ void Shifter::decide_node(const std::string& node, const std::vector<Measured>& 
                 .container = follower.container,
                 .from = follower.share.cpu,
                 .to = next[position]};
-    const std::string why = follower.share.measured ? fmt::format("its latency is {:.0f}% of its target",
-                                                                  100 * follower.share.strain)
-                                                    : "it has no latency, and a lender misses its target";
-    shift.reason = fmt::format("shift the CPU of {} from {} to {}: {}", pod_of(*pod).key(),
-                               to_quantity(shift.from), to_quantity(shift.to), why);
+    shift.reason =
+        fmt::format("shift the CPU of {} from {} to {}: {}", pod_of(*pod).key(), to_quantity(shift.from),
+                    to_quantity(shift.to), reason_to_shift(follower, shift.to));
     if (context_.options.dry_run) {
       context_.log("dry run: would " + shift.reason);
       continue;
@@ -189,7 +207,7 @@ void Shifter::begin(const std::vector<Shift*>& due) {
       continue;
     }
     context_.log("about to " + shift->reason);
-    resizer_.begin(*view.objects[id], shift->requests());
+    resizer_.begin(*view.objects[id], shift->requests(), follower.baseline);
     count_resize(view.snapshot.pods[id], shift->requests());
   }
 }

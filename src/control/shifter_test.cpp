@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "control/cpu_shares.h"
-#include "control/notes.h"
+#include "control/loan_note.h"
 #include "control/shifter.h"
 #include "control/world_test.h"
 #include "sim/cast.h"
@@ -307,7 +307,9 @@ TEST(Shifter, KeepsItsPodsFromResizePlansAndTheirSizesFromNewReplicas) {
 // On a node of two cores, each began with one, and the lender has given the borrower 400m.
 class Loan {
  public:
-  explicit Loan(const std::function<void(Pod&)>& change_borrower = [](Pod&) {}) {
+  explicit Loan(
+      const std::function<void(Pod&)>& change_borrower = [](Pod&) {},
+      const std::function<void(Pod&)>& change_lender = [](Pod&) {}) {
     World world;
     world.add_node("a", 2000);
     for (const char* app : {"lender", "borrower"}) world.add_deployment(app, 1000, {"a"});
@@ -316,27 +318,28 @@ class Loan {
         Pod& pod = pod_in(object);
         const bool lends = pod.name.starts_with("lender");
         object.meta.notes[kOriginalRequestsNote] = requests_note("plimsoll", requests_of(*pod.spec));
+        object.meta.notes[kLoanBaselineNote] = object.meta.notes[kOriginalRequestsNote];
         edit_spec(pod, [&](PodSpec& spec) { spec.containers.front().requests.cpu = {lends ? 600 : 1400}; });
         pod.aims = std::make_shared<const Aims>(Aims{.latency_target = 100ms});
         (lends ? lender : borrower) = object.key;
-        if (!lends) change_borrower(pod);
+        (lends ? change_lender : change_borrower)(pod);
       }
       context.store.put(std::move(object));
     }
     context.now = kFirstDecision;
   }
 
-  // The first resize when only the lender has a latency; zero when there is none.
-  std::int64_t first_resize_at(double latency) {
+  // The first resize when at most the lender has a latency; zero when there is none.
+  std::int64_t first_resize_at(std::optional<double> latency) {
     Resizer resizer(context);
     Shifter shifter(context, resizer);
     // The first survey is older than this leader.
     for (int round = 0; round < 2; ++round) {
       context.now += 10min;
       const Timestamp now = std::chrono::floor<Seconds>(context.now);
-      shifter.take_up({.latencies = {{context.store.find(lender)->meta.uid, latency}},
-                       .latency_period = {now - 5min, now}},
-                      true);
+      Survey survey{.latency_period = {now - 5min, now}};
+      if (latency) survey.latencies[context.store.find(lender)->meta.uid] = *latency;
+      shifter.take_up(survey, true);
       std::ignore = shifter.step();
     }
     for (const Command& command : context.take_commands()) {
@@ -374,6 +377,93 @@ TEST(Loans, KeepTheirRoomFromNewPodsOnceTheBorrowerHasGone) {
   loan.context.store.put(stranger);
   EXPECT_EQ(loan.lender_counts_as(), 800) << "another scheduler's pod does not make the node look overfull";
   EXPECT_EQ(loan.first_resize_at(0.2), 800) << "and the lender itself grows into what is kept";
+}
+
+TEST(Loans, ComeBackToALenderThatHasNoLatency) {
+  const struct {
+    const char* name;
+    std::function<void(Pod&)> change;
+    std::int64_t borrower_is_cut_to;
+  } rows[] = {
+      {"one that is not ready recalls its loan", [](Pod& pod) { pod.ready = false; }, 1000},
+      {"so does one without its target", [](Pod& pod) { pod.aims = nullptr; }, 1000},
+      {"one with too few answers waits for free room", [](Pod&) {}, 0},
+  };
+  for (const auto& row : rows) {
+    EXPECT_EQ(Loan([](Pod&) {}, row.change).first_resize_at({}), row.borrower_is_cut_to) << row.name;
+    Loan alone([](Pod&) {}, row.change);
+    alone.context.store.erase(alone.borrower);
+    EXPECT_EQ(alone.first_resize_at({}), 1000) << row.name;
+  }
+}
+
+TEST(Loans, BeginAtTheFirstShiftAndEndWithAPlansResize) {
+  Loan loan;
+  loan.context.store.erase(loan.borrower);
+  const auto notes_before = [&](const std::optional<Requests>& baseline) {
+    const Object& pod = *loan.context.store.find(loan.lender);
+    Requests requests = requests_of(*pod_of(pod).spec);
+    requests.front().cpu = {500};
+    Resizer(loan.context).begin(pod, requests, baseline);
+    loan.context.intentions.resizing.clear();
+    for (const Command& command : loan.context.take_commands()) {
+      if (const auto* edit = std::get_if<EditPod>(&command.what)) return edit->notes;
+    }
+    return Edits{};
+  };
+  EXPECT_EQ(notes_before({}), (Edits{{kLoanBaselineNote, std::nullopt}}));
+
+  Object shrunk = *loan.context.store.find(loan.lender);
+  shrunk.meta.notes.erase(kLoanBaselineNote);
+  loan.context.store.put(shrunk);
+  EXPECT_EQ(loan.lender_counts_as(), 600) << "what --resize saved is not owed";
+  loan.first_resize_at(0.09);
+  EXPECT_TRUE(loan.context.intentions.resizing.empty()) << "nor given back";
+  const Requests now = requests_of(*pod_of(shrunk).spec);
+  EXPECT_EQ(notes_before(now), (Edits{{kLoanBaselineNote, requests_note("plimsoll", now)}}));
+}
+
+// On a node of two cores, the lender is owed 400m by a borrower that has gone, and 400m more are free.
+void add_unpaid_lender(World& world) {
+  world.add_node("a", 2000);
+  world.add_deployment("low", 600, {"a"});
+  world.add_deployment("lender", 1000, {"a"}, 0, [](PodSpec& spec) { spec.priority = 9; });
+  world.edit(std::string(world.pods_of("lender").front()->key), [](Object& object) {
+    for (const char* note : {kOriginalRequestsNote, kLoanBaselineNote})
+      object.meta.notes[note] = requests_note("plimsoll", requests_of(*pod_of(object).spec));
+    edit_spec(pod_in(object), [](PodSpec& spec) { spec.containers.front().requests.cpu = {600}; });
+  });
+}
+
+TEST(Loans, AreNotWorthAPreemption) {
+  const struct {
+    const char* name;
+    std::int32_t priority;
+    std::int64_t cpu;
+    const char* node;
+    std::size_t victims;
+  } rows[] = {
+      {"a pod that cannot preempt waits", 0, 800, "", 0},
+      {"one that could takes the room that is owed", 5, 800, "a", 0},
+      {"one that needs more also gets its victim's room", 5, 1400, "a", 1},
+  };
+  for (const auto& row : rows) {
+    World world({.follows_latency = true});
+    add_unpaid_lender(world);
+    world.add_deployment("new", row.cpu, {}, 1, [&](PodSpec& spec) { spec.priority = row.priority; });
+    world.run(30s);
+    EXPECT_EQ(world.nodes_of("new"), std::multiset<std::string>{row.node}) << row.name;
+    EXPECT_EQ(world.sent<Preempt>().size(), row.victims) << row.name;
+  }
+}
+
+TEST(Loans, LeaveNoNoteAfterAnUndo) {
+  World world({.undo = true});
+  add_unpaid_lender(world);
+  world.run(30s);
+  const Object& lender = *world.pods_of("lender").front();
+  EXPECT_EQ(pod_of(lender).spec->containers.front().requests.cpu.value, 1000);
+  EXPECT_TRUE(lender.meta.notes.empty());
 }
 
 TEST(LatencyExperiment, AtLeastHalvesThePodsThatMissOnFullNodes) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "control/loan_note.h"
 #include "control/scope.h"
 #include "planner/setting.h"
 #include "search/refusals.h"
@@ -20,7 +21,10 @@ std::vector<PodId> Undoer::restore_in_place(View& view) {
   for (const PodId id : view.snapshot.pods.ids()) {
     const Object* object = view.objects[id];
     if (object == nullptr || pod_of(*object).terminating) continue;
-    const std::optional<Requests> original = original_requests(*object, context_.options.scheduler_name);
+    const std::optional<Requests> baseline = loan_baseline(*object, context_.options.scheduler_name);
+    const std::optional<Requests> original = object->meta.notes.contains(kOriginalRequestsNote)
+                                                 ? original_requests(*object, context_.options.scheduler_name)
+                                                 : baseline;
     if (!original) continue;
     const std::string& key = object->key;
     remaining_[key] = "its requests are still to be restored";
@@ -31,7 +35,9 @@ std::vector<PodId> Undoer::restore_in_place(View& view) {
     if (restored && !pod_of(*object).resize_infeasible) {
       if (!being_cleared_.insert(key).second) continue;
       last_progress_ = context_.now;
-      context_.send(EditPod{.pod = ref_to(*object), .notes = {{kOriginalRequestsNote, std::nullopt}}},
+      Edits notes = {{kOriginalRequestsNote, std::nullopt}};
+      if (baseline) notes[kLoanBaselineNote] = std::nullopt;
+      context_.send(EditPod{.pod = ref_to(*object), .notes = std::move(notes)},
                     [this, key](const Reply& reply) {
                       if (reply.result == Result::unanswered) being_cleared_.erase(key);
                     });

@@ -185,8 +185,8 @@ NodeId View::node(const std::string& name) const {
   return id_at<NodeId>(static_cast<std::size_t>(found - snapshot.nodes.begin()));
 }
 
-View make_view(const Context& context, const std::function<bool(const Object&)>& to_place) {
-  return ViewBuilder(context, to_place, nullptr).build();
+View make_view(const Context& context, const std::function<bool(const Object&)>& to_place, Loans loans) {
+  return ViewBuilder(context, to_place, nullptr).build({}, loans);
 }
 
 std::vector<const Pod*> pods_by_key(const Store& store, const std::set<std::string>& keys) {

@@ -20,7 +20,8 @@ struct View {
 enum class Loans : std::uint8_t { charged, ignored };
 
 // Of the pods that wait for a node, it holds those that are `to_place`, and those that were promised one.
-[[nodiscard]] View make_view(const Context& context, const std::function<bool(const Object&)>& to_place);
+[[nodiscard]] View make_view(const Context& context, const std::function<bool(const Object&)>& to_place,
+                             Loans loans = Loans::charged);
 // These two show only `part`, if there is one.
 [[nodiscard]] View make_view(const Context& context, const std::optional<Neighbourhood>& part = {},
                              Loans loans = Loans::charged);

@@ -198,9 +198,9 @@ FetchedLatency PrometheusLatency::fetch(const Snapshot& snapshot, Timestamp now,
       unmeasured.insert(snapshot.workloads[snapshot.pods[id].workload].key());
   }
   if (!unmeasured.empty()) {
-    inquiry.warn(
-        fmt::format("pods of {}{} have no recent latency, so their CPU stays as it is", *unmeasured.begin(),
-                    unmeasured.size() > 1 ? fmt::format(" and {} more", unmeasured.size() - 1) : ""));
+    inquiry.warn(fmt::format(
+        "pods of {}{} have no recent latency, so they neither lend nor borrow", *unmeasured.begin(),
+        unmeasured.size() > 1 ? fmt::format(" and {} more", unmeasured.size() - 1) : ""));
   }
   return std::move(inquiry).finish();
 }
