@@ -120,6 +120,27 @@ TEST_F(DeclaredFlags, TheCommandLineWinsThenTheSectionThenTheSharedKeys) {
        "--context=a --demo=false SUBJECT=b"},
       {"the file meets a typed flag's need", "prometheus: a", "plan --prometheus-user b",
        "--prometheus-user=b --prometheus=a"},
+      {"another server gets nothing that was meant for the file's",
+       "prometheus: a\nprometheus-token-file: t\nprometheus-user: u\nprometheus-password-file: p\n"
+       "prometheus-header: h\nprometheus-tenant: n\nprometheus-selector: s\nprometheus-timeout: 5s",
+       "plan --prometheus b", "--prometheus-timeout=5s --prometheus=b"},
+      {"the same server does", "prometheus: a\nprometheus-user: u", "plan --prometheus a/",
+       "--prometheus-user=u --prometheus=a/"},
+      {"a section's server is another too",
+       "prometheus: a\nprometheus-user: u\nplan: {prometheus: b, prometheus-tenant: n}", "plan",
+       "--prometheus-tenant=n --prometheus=b"},
+      {"a section's user is for the shared server", "prometheus: a\nplan: {prometheus-user: u}",
+       "plan --prometheus b", "--prometheus=b"},
+      {"a shared user is for the sections' servers", "prometheus-user: u\nrun: {prometheus: a}",
+       "plan --prometheus b", "--prometheus=b"},
+      {"a file without a server is for any", "prometheus-user: u", "plan --prometheus b",
+       "--prometheus-user=u --prometheus=b"},
+      {"the file's context may be typed", "context: a\nprometheus: p", "run --context a",
+       "--context=a --prometheus=p"},
+      {"another context needs its own server", "context: a\nprometheus: p", "run --context b --prometheus q",
+       "--context=b --prometheus=q"},
+      {"a file without a cluster is for any", "prometheus: p", "run --context b",
+       "--context=b --prometheus=p"},
       {"no shared key makes run disturb pods", "rebalance: true\nresize: yes\nfollow-latency: on", "run", ""},
       {"a shared format is no snapshot's folder", "output: json", "snapshot -o a", "--output=a"},
       {"demo with a value is the switch", "demo: true", "explain a", "--demo=true SUBJECT=a"},
@@ -137,6 +158,23 @@ TEST_F(DeclaredFlags, TheCommandLineWinsThenTheSectionThenTheSharedKeys) {
   for (const auto& row : rows)
     EXPECT_EQ(taken_with(std::string("version: 1\n") + row.config, row.line), row.taken) << row.name;
   EXPECT_THAT(said_.str(), HasSubstr("line 2: rebalance: this shared key is ignored"));
+}
+
+TEST_F(DeclaredFlags, AFilesPrometheusIsRefusedForAnotherCluster) {
+  const std::pair<const char*, const char*> rows[] = {
+      {"context: a\nprometheus: p", "run --context b"},
+      {"context: a\nprometheus: p", "run --kubeconfig b"},
+      {"kubeconfig: a\nprometheus: p", "plan --kubeconfig b"},
+      {"context: a\nrun: {prometheus: p}", "run --context b"},
+      {"context: a\nprometheus: p\nrun: {context: b}", "run"},
+  };
+  for (const auto& [config, line] : rows) {
+    try {
+      ADD_FAILURE() << config << " gave " << taken_with(std::string("version: 1\n") + config, line);
+    } catch (const std::exception& error) {
+      EXPECT_THAT(error.what(), HasSubstr("fix: give that cluster's own with --prometheus")) << config;
+    }
+  }
 }
 
 TEST_F(DeclaredFlags, PathsStartAtTheFileAndOtherTextIsKept) {
