@@ -18,6 +18,7 @@ struct Candidate {
   std::size_t line = 0;
   std::vector<std::string_view> missing;
   std::string_view repeated;
+  std::string_view only_in_percent;
 };
 
 // A column's own name wins over its other names, so "timestamp" and "time" may stand side by side.
@@ -40,6 +41,11 @@ Candidate read_as_header(std::string_view text, char separator, std::span<const 
   while (!titles.empty() && titles.back().empty()) titles.pop_back();
   std::vector<std::string> keywords(titles.size());
   std::ranges::transform(titles, keywords.begin(), keyword);
+  // "CPU %" is not "CPU", though their keywords are the same.
+  std::vector<std::string> percentages(titles.size());
+  for (std::size_t cell = 0; cell < titles.size(); ++cell) {
+    if (titles[cell].find('%') != std::string::npos) percentages[cell].swap(keywords[cell]);
+  }
 
   Candidate candidate{.layout = {.separator = separator,
                                  .titles = std::vector<std::string>(columns.size()),
@@ -47,7 +53,11 @@ Candidate read_as_header(std::string_view text, char separator, std::span<const 
   for (std::size_t column = 0; column < columns.size(); ++column) {
     const std::vector<std::size_t> cells = cells_titled(columns[column], keywords);
     if (cells.empty()) {
-      if (columns[column].required) candidate.missing.push_back(columns[column].name);
+      if (!cells_titled(columns[column], percentages).empty()) {
+        candidate.only_in_percent = columns[column].name;
+      } else if (columns[column].required) {
+        candidate.missing.push_back(columns[column].name);
+      }
       continue;
     }
     if (cells.size() > 1) candidate.repeated = columns[column].name;
@@ -98,6 +108,12 @@ Layout take_header(Chunk& first, const std::string& source, std::span<const Colu
     throw InputError(source, place,
                      fmt::format("the header has no column named {}", fmt::join(best.missing, " or ")),
                      remedy);
+  }
+  if (!best.only_in_percent.empty()) {
+    throw InputError(
+        source, place,
+        fmt::format("the {} column is a percentage, and of what is not known", best.only_in_percent),
+        "export the amounts themselves, such as cores or bytes, under a title without %");
   }
   if (!best.repeated.empty()) {
     throw InputError(source, place, fmt::format("the header has more than one {} column", best.repeated),

@@ -74,6 +74,14 @@ std::string_view digits_of(std::string_view text) {
   return text.substr(std::min(text.find_first_of("0123456789.,"), text.size()));
 }
 
+// Where the comma is the decimal mark, nothing tells 1.250m from 1250m. Prices and watts have checks of their
+// own.
+bool may_have_thousands_point(const Row& row, std::string_view text, Unit unit) {
+  if (row.separator() != ';' || is_plain(unit) || text.find('.') == kNotInText) return false;
+  const bool whole_cores = unit == Unit::cores && absl::ascii_isdigit(text.back());
+  return !whole_cores && could_be_thousands(text);
+}
+
 double quantity(std::string_view text, Unit unit) {
   if (is_plain(unit)) return kNoNumber;
   const bool cores = unit == Unit::cores;
@@ -125,7 +133,8 @@ double grouped_number(std::string_view text) { return plain_number(respelled(tex
 bool could_be_thousands(std::string_view text) {
   const std::string digits(digits_of(text));
   const std::size_t mark = digits.find_first_not_of("0123456789");
-  return mark != kNotInText && mark == digits.find_last_of(".,") && ungrouped(digits, digits[mark]);
+  return mark != kNotInText && mark == digits.find_last_of(".,") &&
+         mark == digits.find_last_not_of("0123456789") && ungrouped(digits, digits[mark]);
 }
 
 void DecimalMarks::check(const Row& row, std::size_t column) {
@@ -148,10 +157,10 @@ void DecimalMarks::check(const Row& row, std::size_t column) {
 }
 
 double read_amount(const Row& row, std::size_t column, std::string_view text, Unit unit) {
-  // A rate has no size that would tell 250 from 250,000.
-  if (unit == Unit::rate && row.separator() == ';' && !std::isnan(plain_number(text)) &&
-      ungrouped(std::string(text), '.'))
-    row.reject(column, "could have a decimal point or a thousands point", "write it without either");
+  if (may_have_thousands_point(row, text, unit)) {
+    row.reject(column, "could have a decimal point or a thousands point",
+               "write it without a thousands point, and with a comma for any decimals");
+  }
   double amount = number_or_quantity(text, unit);
   if (std::isnan(amount)) amount = amount_as_people_write_it(row, column, text, unit);
   if (amount < 0) {

@@ -38,6 +38,7 @@ struct Parsed {
   std::vector<std::pair<Track, Sample>> samples;
   std::vector<Track> oom_kills;
   ValueCensus census;
+  DecimalMarks marks;
 };
 
 bool says_oom_killed(const Row& row) {
@@ -46,6 +47,15 @@ bool says_oom_killed(const Row& row) {
   if (word == "true" || word == "1") return true;
   if (word == "false" || word == "0") return false;
   row.reject(kOomKilled, "is neither true nor false", "write true, false or nothing");
+}
+
+// Tabs, unlike semicolons, do not say which the decimal mark is. Only a suffix puts a point in doubt.
+void check_decimal_marks(const Row& row, DecimalMarks& marks) {
+  for (const std::size_t column : {kCpu, kMemory}) {
+    const std::string_view text = row[column];
+    if (text.find(',') != std::string_view::npos || (!text.empty() && absl::ascii_isalpha(text.back())))
+      marks.check(row, column);
+  }
 }
 
 // One for each thread, which asks the shared builder only about names that are new to it.
@@ -68,6 +78,7 @@ class RowParser {
     const Track track = track_of(row);
     const double cpu = read_amount(row, kCpu, row[kCpu], Unit::cores);
     const double memory = read_amount(row, kMemory, row[kMemory], Unit::bytes);
+    if (row.separator() == '\t') check_decimal_marks(row, parsed.marks);
     if (track.is_kept()) {
       sample.cpu = ceiling_.cpu(row, kCpu, cpu);
       sample.memory = ceiling_.memory(row, kMemory, memory);

@@ -241,6 +241,32 @@ TEST(UsageReader, RefusesUsageThatCannotBeRight) {
   }
 }
 
+TEST(UsageReader, RefusesThousandsPointsAndPercentages) {
+  const struct {
+    char separator;
+    const char* titles;
+    const char* amounts;
+    const char* outcome;
+  } rows[] = {
+      {';', "cpu;memory", "1.250m;1Mi", R"("1.250m" could have a decimal point or a thousands point)"},
+      {';', "cpu;memory", "1;1.024Mi", R"("1.024Mi" could have a decimal point or a thousands point)"},
+      {';', "cpu;memory", "1.250;1.5Mi", "1.25/1.5"},
+      {';', "cpu;memory", "1;1.2e6", "1/1.14"},
+      {'\t', "cpu\tmemory", "0,5\t1.024Mi", "whether the point marks decimals or thousands"},
+      {'\t', "cpu\tmemory", "0.5\t1.250Mi", "0.5/1.25"},
+      {',', "cpu,memory", "0.5,1.250Mi", "0.5/1.25"},
+      {',', "CPU %,Memory", "3.5,1Mi", "line 1: the cpu column is a percentage"},
+      {',', "CPU,Memory (%)", "1,35", "line 1: the memory column is a percentage"},
+      {',', "CPU %,CPU,Memory", "50,2,1Mi", "2/1"},
+  };
+  for (const auto& one : rows) {
+    const CsvFile file(fmt::format("time{0}namespace{0}pod{0}{1}\n{2}{0}shop{0}web-0{0}{3}\n", one.separator,
+                                   one.titles, kMonday, one.amounts));
+    EXPECT_THAT(outcome_of([&] { return show(web(read_usage(file.path(), shop())).usage); }),
+                HasSubstr(one.outcome));
+  }
+}
+
 TEST(UsageReader, GivesTheSameBitsInAnyRowOrderAndAtAnyThreadCount) {
   Random random(Seed{7});
   std::vector<std::string> rows;
