@@ -245,8 +245,13 @@ def test_the_file_is_the_page_and_the_output_is_unchanged(folder: Path, tmp_path
 
 def test_a_page_is_refused_where_it_cannot_or_should_not_go(folder: Path, tmp_path: Path) -> None:
     dump = (folder / "cluster.json").read_text()
+    (tmp_path / "index.html").write_text("<!doctype html>\n<title>plimsoll</title>")
+    run("plan", "--cluster", folder / "cluster.json", "--report", tmp_path / "kept.html")
+    (tmp_path / "kept.html").chmod(0o444)
     for target, problem in [
-        (folder / "cluster.json", "is not an HTML page"),
+        (folder / "cluster.json", "is not a report by plimsoll"),
+        (tmp_path / "index.html", "is not a report by plimsoll"),
+        (tmp_path / "kept.html", "read-only"),
         (tmp_path, "not a plain file"),
         (tmp_path / "absent/report.html", "No such file"),
         (Path("-"), "use -o html"),

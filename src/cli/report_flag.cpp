@@ -13,11 +13,13 @@
 namespace plimsoll {
 namespace {
 
-bool holds_other_than_a_page(const std::string& path) {
-  std::string opening(kHtmlOpening.size(), ' ');
-  std::ifstream file(path);
-  file.read(opening.data(), std::ssize(opening));
-  return file.gcount() > 0 && opening != kHtmlOpening;
+bool holds_other_than_a_report(const std::string& path) {
+  std::error_code absent;
+  if (std::filesystem::file_size(path, absent) == 0 || absent) return false;
+  constexpr std::size_t kOpeningBytes = 256;
+  std::string opening(kOpeningBytes, ' ');
+  std::ifstream(path).read(opening.data(), std::ssize(opening));
+  return opening.find(kHtmlMarker) == std::string::npos;
 }
 
 }  // namespace
@@ -37,8 +39,8 @@ void require_place_for_html(const PlanFlags& flags) {
     throw InputError("--report", "", "it takes a file", "use -o html for standard output");
   require_writable_file(*flags.report, "report");
   // A slip of the hand must not cost the dump, the usage or the kubeconfig.
-  if (holds_other_than_a_page(*flags.report)) {
-    throw InputError("--report", "", *flags.report + " exists and is not an HTML page",
+  if (holds_other_than_a_report(*flags.report)) {
+    throw InputError("--report", "", *flags.report + " exists and is not a report by plimsoll",
                      "name another file, or remove it");
   }
 }

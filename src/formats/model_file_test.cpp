@@ -2,6 +2,7 @@
 
 #include <absl/strings/str_replace.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 
 #include <csignal>
 
@@ -105,6 +106,17 @@ TEST(ModelFileDeathTest, AnInterruptedSaveLeavesTheEarlierModelWhole) {
   EXPECT_EQ(std::distance(fs::directory_iterator(folder.path()), {}), 1) << "a failed save removes its draft";
   EXPECT_EXIT(save_until_stopped(path, [](int) { raise(SIGKILL); }), testing::KilledBySignal(SIGKILL), "");
   EXPECT_EQ(read_model(path).weights, model_of(3).weights);
+}
+
+TEST(ModelFile, FollowsTheUmaskAndSparesAReadOnlyFile) {
+  const ScratchFolder folder;
+  const std::string path = folder.path() + "/model.json";
+  const mode_t earlier = umask(027);
+  write_model(path, model_of(2));
+  umask(earlier);
+  EXPECT_EQ(fs::status(path).permissions(), fs::perms{0640});
+  fs::permissions(path, fs::perms::owner_read);
+  EXPECT_THROW(write_model(path, model_of(3)), InputError);
 }
 
 TEST(ModelFile, IsSavedThroughALinkButNotOverAFolder) {

@@ -1,11 +1,13 @@
 #include "formats/whole_file.h"
 
 #include <absl/cleanup/cleanup.h>
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <cstdio>
 #include <filesystem>
+#include <random>
 
 #include "model/input_error.h"
 
@@ -20,6 +22,7 @@ namespace {
 
 std::filesystem::path file_to_replace(const std::string& path, const std::string& what) {
   namespace fs = std::filesystem;
+  constexpr fs::perms kAnyWrite = fs::perms::owner_write | fs::perms::group_write | fs::perms::others_write;
   if (path.empty()) fail_to_save(path, what, "it is not a plain file");
   std::error_code error;
   fs::path target = fs::weakly_canonical(fs::absolute(path), error);
@@ -27,6 +30,10 @@ std::filesystem::path file_to_replace(const std::string& path, const std::string
   const fs::file_status earlier = fs::status(target, error);
   if (fs::exists(earlier) && !fs::is_regular_file(earlier))
     fail_to_save(path, what, "it is not a plain file");
+  // A rename would replace it regardless, and so would root.
+  if (fs::exists(earlier) &&
+      (access(target.c_str(), W_OK) != 0 || (earlier.permissions() & kAnyWrite) == fs::perms::none))
+    fail_to_save(path, what, "the file is read-only");
   return target;
 }
 
@@ -38,18 +45,19 @@ void require_writable_file(const std::string& path, const std::string& what) {
 
 void write_whole_file(const std::string& path, const std::string& what, const std::string& text) {
   const std::filesystem::path target = file_to_replace(path, what);
-  std::string draft = target.string() + ".XXXXXX";
-  const int descriptor = mkstemp(draft.data());
+  std::error_code absent;
+  const std::filesystem::file_status earlier = std::filesystem::status(target, absent);
+  // mkstemp would not apply the umask.
+  constexpr mode_t kBeforeUmask = 0666;
+  const mode_t mode = absent ? kBeforeUmask : static_cast<mode_t>(earlier.permissions());
+  const std::string draft = target.string() + "." + std::to_string(std::random_device()());
+  const int descriptor = open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
   if (descriptor < 0) fail_to_save(path, what);
   const absl::Cleanup discard_draft = [&] {
     close(descriptor);
     unlink(draft.c_str());
   };
-  constexpr mode_t kReadableByAll = 0644;
-  std::error_code absent;
-  const std::filesystem::file_status earlier = std::filesystem::status(target, absent);
-  const mode_t mode = absent ? kReadableByAll : static_cast<mode_t>(earlier.permissions());
-  if (dprintf(descriptor, "%s", text.c_str()) < 0 || fchmod(descriptor, mode) != 0 ||
+  if (dprintf(descriptor, "%s", text.c_str()) < 0 || (!absent && fchmod(descriptor, mode) != 0) ||
       fsync(descriptor) != 0 || rename(draft.c_str(), target.c_str()) != 0)
     fail_to_save(path, what);
 }

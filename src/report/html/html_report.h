@@ -8,8 +8,8 @@
 
 namespace plimsoll {
 
-// How every such file starts.
-inline constexpr std::string_view kHtmlOpening = "<!doctype html>";
+// Every such file has this in its first lines.
+inline constexpr std::string_view kHtmlMarker = R"(<meta name="generator" content="plimsoll">)";
 
 // The assessment must have its charts.
 [[nodiscard]] std::string plan_html(const Report& report);
