@@ -10,17 +10,19 @@
 
 namespace plimsoll {
 
+std::string figure_text(double value, double largest) {
+  const int decimals =
+      largest == 0 ? 0 : std::clamp(2 - static_cast<int>(std::floor(std::log10(largest))), 0, 6);
+  return decimals > 0 ? fmt::format("{:.{}f}", value, decimals)
+                      : fmt::format("{}{}", value < 0 ? "-" : "", number(std::llround(std::abs(value))));
+}
+
 std::string estimate_text(const Estimate& estimate) {
   const double margin = estimate.margin.value_or(0);
-  const double size = std::max(std::abs(estimate.mean), margin);
   const bool is_whole = margin == 0 && estimate.mean == std::round(estimate.mean);
-  // Three significant digits of the larger figure, and every whole one.
-  const int decimals = is_whole ? 0 : std::clamp(2 - static_cast<int>(std::floor(std::log10(size))), 0, 6);
-  const auto figure = [&](double value) {
-    return decimals > 0 ? fmt::format("{:.{}f}", value, decimals)
-                        : fmt::format("{}{}", value < 0 ? "-" : "", number(std::llround(std::abs(value))));
-  };
-  return margin > 0 ? fmt::format("{} ± {}", figure(estimate.mean), figure(margin)) : figure(estimate.mean);
+  const double largest = is_whole ? 0 : std::max(std::abs(estimate.mean), margin);
+  const std::string mean = figure_text(estimate.mean, largest);
+  return margin > 0 ? fmt::format("{} ± {}", mean, figure_text(margin, largest)) : mean;
 }
 
 bool is_clear(const Estimate& difference) {

@@ -7,6 +7,8 @@
 
 namespace plimsoll {
 
+// With every whole digit, and the decimals that give `largest` three significant ones.
+[[nodiscard]] std::string figure_text(double value, double largest);
 // "12.3 ± 0.4"
 [[nodiscard]] std::string estimate_text(const Estimate& estimate);
 

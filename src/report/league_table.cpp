@@ -3,17 +3,20 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "report/estimates.h"
 
 namespace plimsoll {
 namespace {
 
-std::string league_cell(const SweptMeasure* measure) {
+// A column's figures are as precise as its first.
+std::string league_cell(const SweptMeasure* measure, const SweptMeasure* first) {
   if (measure == nullptr || !measure->overall) return "? ";
   const Standing standing = standing_of(*measure);
   const char mark = standing == Standing::better ? '+' : standing == Standing::worse ? '-' : ' ';
-  return estimate_text({.mean = measure->overall->mean}) + mark;
+  const SweptMeasure& scale = first != nullptr && first->overall ? *first : *measure;
+  return figure_text(measure->overall->mean, std::abs(scale.overall.value_or(Estimate{}).mean)) + mark;
 }
 
 std::string league_legend(const Entrant& first, const SweptMeasure* measure) {
@@ -43,7 +46,7 @@ void add_league(Page& page, const Sweep& sweep) {
     page.row("Case " + label, league_legend(entrants.front(), entrants.front().find(key)));
     rows.front().push_back(label + " ");
     for (std::size_t row = 0; row < entrants.size(); ++row)
-      rows[row + 1].push_back(league_cell(entrants[row].find(key)));
+      rows[row + 1].push_back(league_cell(entrants[row].find(key), entrants.front().find(key)));
   }
   for (std::vector<std::string>& row : rows) row.emplace_back();
   page.blank();
