@@ -27,7 +27,7 @@ bool is_a_run(const Owner* job) { return job != nullptr && job->controller.kind 
 std::string cron_job_of(const Owner& job) { return key_of("CronJob", job.space, job.controller.name); }
 
 Seconds at_speed_one(Seconds length, double speed) {
-  return Seconds(std::llround(static_cast<double>(length.count()) * speed));
+  return Seconds(std::llround(in_seconds(length) * speed));
 }
 
 }  // namespace

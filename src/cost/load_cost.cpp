@@ -1,6 +1,7 @@
 #include "cost/load_cost.h"
 
 #include "cost/load_lines.h"
+#include "model/rounding.h"
 
 namespace plimsoll {
 namespace {
@@ -37,7 +38,7 @@ LoadCost::LoadCost(const Layout& layout, const Demand& demand, const NodePrices&
   }
   measure_pods(layout);
   for (const Metric metric : kMetrics) {
-    slopes_[metric].resize((nodes_.size() + kMarginBlock - 1) / kMarginBlock * kMarginBlock);
+    slopes_[metric].resize(round_up(nodes_.size(), kMarginBlock));
     bends_[metric] = slopes_[metric];
   }
   for (const NodeId node : nodes_.ids()) find_margin(node);

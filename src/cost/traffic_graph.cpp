@@ -9,7 +9,6 @@
 namespace plimsoll {
 namespace {
 
-constexpr double kGigabytesAnHour = 3600 / 1e9;  // of one byte a second
 // Under --goal traffic. A move must save a thousandth of an average pod's bytes, at the tier that it serves.
 constexpr double kUsualPodCost = 1000 * kMoveCost;
 constexpr double kTierRatio = 1000;

@@ -7,6 +7,7 @@
 
 #include "forecast/models.h"
 #include "forecast/seasonal.h"
+#include "model/rounding.h"
 
 namespace plimsoll {
 namespace {
@@ -16,8 +17,6 @@ constexpr PerMetric<Seconds> kSlot{std::chrono::minutes(30), std::chrono::hours(
 // Even a workload that has never surprised can.
 constexpr double kSurgeShareOfPeak = 0.05;
 constexpr Seconds kLongestRolloutOverlap = std::chrono::minutes(30);
-
-std::size_t divide_up(std::size_t amount, std::size_t parts) { return (amount + parts - 1) / parts; }
 
 // The root mean square by which slots exceeded the same time of every other day.
 double surprise(Samples slots, std::size_t slots_in_day) {
@@ -142,7 +141,7 @@ Forecaster::Forecaster(Seconds step, std::size_t steps, Seconds horizon, Timesta
 
 PerMetric<std::size_t> Forecaster::moments() const {
   const auto padded = [](const Grid& grid) {
-    return divide_up(grid.past_slots + grid.future_slots, kMomentBlock) * kMomentBlock;
+    return round_up(grid.past_slots + grid.future_slots, kMomentBlock);
   };
   return {padded(grids_.cpu), padded(grids_.memory)};
 }

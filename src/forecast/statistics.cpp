@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 
+#include "model/rounding.h"
+
 namespace plimsoll {
 namespace {
 
@@ -105,7 +107,7 @@ float last_of(Samples samples) {
 }
 
 std::vector<float> slot_peaks(Samples samples, std::size_t width) {
-  std::vector<float> peaks((samples.size() + width - 1) / width);
+  std::vector<float> peaks(divide_up(samples.size(), width));
   for (std::size_t slot = peaks.size(); slot-- > 0;) {
     const std::size_t count = std::min(width, samples.size());
     peaks[slot] = max_of(samples.last(count));

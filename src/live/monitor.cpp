@@ -26,8 +26,7 @@ std::string metrics_text(const Vitals& vitals) {
   add("usage_fresh", stats.usage_is_fresh, "1 while there is fresh usage from Prometheus.");
   add("pending_pods", stats.pods_waiting, "Pods that name this scheduler and are not bound.");
   add("unschedulable_pods", stats.pods_unschedulable, "Pending pods that no node admits.");
-  add("oldest_pending_seconds", std::chrono::duration<double>(stats.oldest_wait).count(),
-      "How long the oldest pending pod has waited.");
+  add("oldest_pending_seconds", in_seconds(stats.oldest_wait), "How long the oldest pending pod has waited.");
   add("moves_in_flight", stats.moves_in_flight, "Moves that have begun and not ended.");
   add("cordoned_nodes", stats.nodes_cordoned, "Nodes that plimsoll has cordoned.");
   add("nodes_to_free", stats.nodes_to_free, "Nodes that the latest plan would free.");

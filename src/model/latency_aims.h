@@ -25,7 +25,7 @@ struct LatencyAims {
   for (const Aims* aims :
        {owner != nullptr ? owner->aims.get() : nullptr, pod != nullptr ? pod->aims.get() : nullptr}) {
     if (aims == nullptr) continue;
-    if (aims->latency_target) result.target = std::chrono::duration<double>(*aims->latency_target).count();
+    if (aims->latency_target) result.target = in_seconds(*aims->latency_target);
     if (!aims->latency_metric.empty()) result.metric = aims->latency_metric;
     if (aims->least_cpu || aims->most_cpu) {
       result.least_cpu = aims->least_cpu;

@@ -63,6 +63,9 @@ struct Route {
   return {flow.routing.value_or(unstated), flow.routing && *flow.routing != Routing::random};
 }
 
+// What one byte a second comes to, in the unit that is priced.
+inline constexpr double kGigabytesAnHour = 3600 / 1e9;
+
 struct NetworkOptions {
   // A node without the zone label has its standard zone. Those of a zone without the rack label share a rack.
   std::string zone_key = kZoneLabel;

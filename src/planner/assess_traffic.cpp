@@ -68,13 +68,12 @@ class TrafficScene {
   // Adds the bytes that stay inside under `more`, but not under `less`.
   void add(TrafficOutlook& total, const Flow& flow, const PerTier<double>& less,
            const PerTier<double>& more) const {
-    constexpr double kGigabytesInAnHour = 3600 / 1e9;  // at one byte a second
     constexpr double kRoundingError = 1e-12;
     for (const Tier tier : kTiers) {
       const double share = more[tier] - less[tier];
       if (std::abs(share) < kRoundingError) continue;
       total.leaving[tier] += share * flow.bytes_per_second;
-      total.hourly_price += share * flow.bytes_per_second * kGigabytesInAnHour * network_.price[tier];
+      total.hourly_price += share * flow.bytes_per_second * kGigabytesAnHour * network_.price[tier];
     }
   }
 

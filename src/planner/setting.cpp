@@ -1,13 +1,10 @@
 #include "planner/setting.h"
 
 #include "forecast/statistics.h"
+#include "model/rounding.h"
 
 namespace plimsoll {
 namespace {
-
-std::size_t whole_blocks(std::size_t moments) {
-  return (moments + kMomentBlock - 1) / kMomentBlock * kMomentBlock;
-}
 
 // Each hour's memory peak, with no forecast, headroom or CPU: the least that keeps a move within the
 // verifier's check of pooled memory.
@@ -15,8 +12,8 @@ Demand past_memory(const History& history) {
   if (history.empty()) return {};
   constexpr std::size_t kMostSlots = 1024;
   const std::size_t width =
-      std::max(steps_in(std::chrono::hours(1), history.step), (history.steps + kMostSlots - 1) / kMostSlots);
-  Demand demand{.moments = {kMomentBlock, whole_blocks((history.steps + width - 1) / width)}};
+      std::max(steps_in(std::chrono::hours(1), history.step), divide_up(history.steps, kMostSlots));
+  Demand demand{.moments = {kMomentBlock, round_up(divide_up(history.steps, width), kMomentBlock)}};
   for (const WorkloadHistory& past : history.workloads) {
     Profile& profile = demand.workloads.emplace_back();
     if (past.empty()) continue;

@@ -49,7 +49,7 @@ std::string money(double amount) {
 }
 
 std::string roughly(Seconds span) {
-  const double minutes = static_cast<double>(span.count()) / 60;
+  const double minutes = in_seconds(span) / 60;
   const double hours = minutes / 60;
   if (hours >= 48) return trimmed(hours / 24, 1) + " days";
   return hours >= 2 ? counted(rounded(hours), "hour") : counted(rounded(minutes), "minute");

@@ -7,13 +7,14 @@
 #include <vector>
 
 #include "model/ids.h"
+#include "model/rounding.h"
 
 namespace plimsoll {
 
 class NodeSet {
  public:
   NodeSet() = default;
-  explicit NodeSet(std::size_t nodes) : words_((nodes + kWordBits - 1) / kWordBits) {}
+  explicit NodeSet(std::size_t nodes) : words_(divide_up(nodes, kWordBits)) {}
 
   [[nodiscard]] bool contains(NodeId node) const {
     return (words_[index(node) / kWordBits] & bit(node)) != 0;

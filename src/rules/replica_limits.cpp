@@ -2,6 +2,7 @@
 // Each is a ceiling on the workload's replicas in a domain, which a move within the domain never breaks.
 #include <algorithm>
 
+#include "model/rounding.h"
 #include "rules/cluster.h"
 
 namespace plimsoll {
@@ -83,8 +84,6 @@ std::unique_ptr<Rule> limit_replicas(Cluster& cluster, std::string_view refusal,
   }
   return rule;
 }
-
-std::int32_t divide_up(std::int32_t amount, std::int32_t parts) { return (amount + parts - 1) / parts; }
 
 }  // namespace
 

@@ -21,10 +21,8 @@ constexpr int kDurationsOfPatience = 6;
 constexpr Seconds kLeastPatience = std::chrono::hours(1);
 constexpr Seconds kMostPatience = std::chrono::hours(24);
 
-double seconds_in(Seconds span) { return static_cast<double>(span.count()); }
-
 double work_by_deadline(const Pod& pod) {
-  return seconds_in(pod.deadline - pod.created) / kAllowanceOverWork;
+  return in_seconds(pod.deadline - pod.created) / kAllowanceOverWork;
 }
 
 }  // namespace
@@ -39,7 +37,7 @@ bool runs_to_an_end(const Pod& pod) {
 }
 
 double work_of(const Pod& pod) {
-  if (pod.duration > Seconds{0}) return seconds_in(pod.duration);
+  if (pod.duration > Seconds{0}) return in_seconds(pod.duration);
   if (pod.deadline == kNoDeadline) return kUsualJobSeconds;
   return std::max(work_by_deadline(pod), 1.0);
 }
@@ -51,12 +49,12 @@ double credible_work_of(const Pod& pod) {
 
 double work_left(const Pod& pod, Timestamp now, double pace) {
   if (pod.pending() || pod.started == Timestamp()) return work_of(pod);
-  return std::max(std::abs(work_of(pod) - std::max(seconds_in(now - pod.started), 0.0) * pace), 1.0);
+  return std::max(std::abs(work_of(pod) - std::max(in_seconds(now - pod.started), 0.0) * pace), 1.0);
 }
 
 double time_left(const Pod& pod, Timestamp now) {
   return pod.deadline == kNoDeadline ? std::numeric_limits<double>::infinity()
-                                     : seconds_in(pod.deadline - now);
+                                     : in_seconds(pod.deadline - now);
 }
 
 Timestamp overdue_at(Timestamp created, Seconds duration) {
@@ -64,15 +62,15 @@ Timestamp overdue_at(Timestamp created, Seconds duration) {
 }
 
 std::string lateness_note(const Pod& pod, Timestamp now, double speed) {
-  const double late = seconds_in(pod.duration) / speed - time_left(pod, now);
+  const double late = in_seconds(pod.duration) / speed - time_left(pod, now);
   if (late <= 0) return "";
-  const bool in_hours = late > 2 * 3600;
+  const bool is_long = late > 2 * 3600;
   return fmt::format(", and will miss its deadline by {} {:.0f}{}",
                      pod.duration > Seconds{0} ? "about" : "over",
-                     in_hours     ? late / 3600
+                     is_long      ? late / 3600
                      : late > 120 ? late / 60
                                   : std::ceil(late),
-                     in_hours     ? 'h'
+                     is_long      ? 'h'
                      : late > 120 ? 'm'
                                   : 's');
 }

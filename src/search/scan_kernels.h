@@ -6,13 +6,13 @@
 #include <limits>
 #include <span>
 
+#include "model/rounding.h"
+
 namespace plimsoll {
 
 // Columns are padded to a whole number of these.
 inline constexpr std::size_t kScanBlock = 64;
-[[nodiscard]] constexpr std::size_t padded_for_scan(std::size_t count) {
-  return (count + kScanBlock - 1) / kScanBlock * kScanBlock;
-}
+[[nodiscard]] constexpr std::size_t padded_for_scan(std::size_t count) { return round_up(count, kScanBlock); }
 
 inline constexpr float kInfinity = std::numeric_limits<float>::infinity();
 

@@ -37,8 +37,7 @@ class UrgencyJudge {
 
   [[nodiscard]] std::pair<Urgency, double> rank(PodId id) const {
     const Pod& pod = snapshot_.pods[id];
-    const auto patience =
-        static_cast<double>((overdue_at(pod.created, pod.duration) - snapshot_.now).count());
+    const auto patience = in_seconds(overdue_at(pod.created, pod.duration) - snapshot_.now);
     if (!runs_to_an_end(pod) && !pod.controller.kind.empty())
       return {Urgency::service, std::min(patience, 0.0)};
     if (patience <= 0) return {Urgency::overdue, patience};

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "model/input_error.h"
+#include "model/rounding.h"
 #include "sim/cast.h"
 #include "sim/generators.h"
 
@@ -42,9 +43,8 @@ TracedPods pods_of(const TracedJob& job, const Resources& largest) {
   const auto processors = static_cast<double>(job.processors);
   const double bytes = static_cast<double>(job.memory.value) * processors;
   const auto room = static_cast<double>(largest.memory.value);
-  const std::int64_t count =
-      std::max<std::int64_t>((cpu + largest.cpu.value - 1) / largest.cpu.value,
-                             std::llround(std::min(std::ceil(bytes / room), processors)));
+  const std::int64_t count = std::max<std::int64_t>(
+      divide_up(cpu, largest.cpu.value), std::llround(std::min(std::ceil(bytes / room), processors)));
   return {count, {cpu / count}, {std::llround(std::min(bytes / static_cast<double>(count), room))}};
 }
 
@@ -59,8 +59,7 @@ void draw_timing(App& job, const JobStream& stream, Seed seed, std::optional<Sec
   const Owner& owner = job.owners.back();
   const auto times_work = [&](const Between<double>& factor, const char* part) {
     Random random = random_for(seed, fmt::format("{} {}/{}", part, owner.space, owner.name));
-    const double seconds =
-        draw_between(factor.least, factor.most, random) * static_cast<double>(job.work.count());
+    const double seconds = draw_between(factor.least, factor.most, random) * in_seconds(job.work);
     return Seconds(std::max(std::llround(seconds), 1LL));
   };
   std::optional<Seconds> due_after;

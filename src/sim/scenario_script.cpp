@@ -15,8 +15,6 @@
 namespace plimsoll {
 namespace {
 
-double hours_in(Seconds span) { return static_cast<double>(span.count()) / 3600; }
-
 double drawn(const Between<double>& range, Random& random) {
   return draw_between(range.least, range.most, random);
 }
@@ -167,7 +165,7 @@ class ScenarioDraw {
       if (group.fails_every) {
         Random random = random_for(script_.seed, "node " + machine.node.name);
         for (const Seconds at :
-             poisson_arrivals(1 / hours_in(*group.fails_every), group.joins, script_.duration, random))
+             poisson_arrivals(1 / in_hours(*group.fails_every), group.joins, script_.duration, random))
           outages[number].push_back({at, at + group.repair_time});
       }
       machine.outages = joined(std::move(outages[number]));
@@ -302,7 +300,7 @@ SimulationSize size_of(const Scenario& scenario) {
     const double nodes = group.count + group.spare;
     size.nodes += nodes;
     if (group.fails_every)
-      size.failures += nodes * hours_in(scenario.duration) / hours_in(*group.fails_every);
+      size.failures += nodes * in_hours(scenario.duration) / in_hours(*group.fails_every);
   }
   for (const WorkloadGroup& group : scenario.workloads) {
     const double replicas = group.scaling ? group.scaling->most : group.replicas.most;
@@ -310,7 +308,7 @@ SimulationSize size_of(const Scenario& scenario) {
     size.samples += group.copies * (size.past_steps + size.steps);
   }
   for (const JobStream& stream : scenario.jobs) {
-    const double jobs = stream.per_hour * std::max(0.0, hours_in(end_of(stream, scenario) - stream.from));
+    const double jobs = stream.per_hour * std::max(0.0, in_hours(end_of(stream, scenario) - stream.from));
     // One Job may arrive however rare they are.
     size.pods += std::ceil(jobs) * stream.pods.most;
     if (stream.pod.usage) size.samples += std::ceil(jobs) * (size.past_steps + steps(stream.work.most));

@@ -10,7 +10,6 @@ namespace plimsoll {
 enum class ReplicaId : std::uint32_t {};
 inline constexpr MachineId kNoMachine = kNone<MachineId>;
 
-[[nodiscard]] inline double in_seconds(std::chrono::duration<double> time) { return time.count(); }
 // Cores and bytes.
 [[nodiscard]] inline PerMetric<double> in_samples(const Resources& amounts) {
   return {static_cast<double>(amounts.cpu.value) / kMillicoresPerCore,

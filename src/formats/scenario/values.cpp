@@ -144,7 +144,7 @@ Seconds time(Field value, const char* least, const char* most) {
   return std::chrono::ceil<Seconds>(exact_time(value, least, most));
 }
 
-double latency(Field value) { return std::chrono::duration<double>(exact_time(value, "1ms", "1h")).count(); }
+double latency(Field value) { return in_seconds(exact_time(value, "1ms", "1h")); }
 
 double amount(Field value, Metric metric) {
   if (text(value).ends_with('%')) refuse(value, "is not a quantity", "give an amount, such as 500m or 2Gi");

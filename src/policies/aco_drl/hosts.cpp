@@ -56,7 +56,7 @@ Task Hosts::task(const Layout& layout, PodId id, NodeId node) const {
   if (node != kNoNode && node == pod.node && pod.duration > Seconds(0) && pod.started != Timestamp()) {
     // A task that has overrun is still there, so some of it is always left.
     constexpr double kLeastLeft = 0.1;
-    const auto elapsed = static_cast<double>((problem_.cluster.snapshot().now - pod.started).count());
+    const double elapsed = in_seconds(problem_.cluster.snapshot().now - pod.started);
     task.length =
         std::clamp(task.length - elapsed / hosts_[node].slowness, kLeastLeft * task.length, task.length);
   }

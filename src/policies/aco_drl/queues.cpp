@@ -10,15 +10,12 @@ namespace {
 
 enum class Queue : std::uint8_t { promoted, short_deadline, long_deadline, no_deadline };
 
-double seconds_between(Timestamp from, Timestamp to) { return static_cast<double>((to - from).count()); }
-
 }  // namespace
 
 double length_of(const Pod& pod, const PlanOptions& options) {
   // Over 30 years, and little enough for a node's work to fit in 64 bits.
   constexpr double kLongest = 1e9;
-  return pod.duration > Seconds(0) ? std::min(static_cast<double>(pod.duration.count()), kLongest)
-                                   : kLength.in(options);
+  return pod.duration > Seconds(0) ? std::min(in_seconds(pod.duration), kLongest) : kLength.in(options);
 }
 
 double median_of(std::vector<double> deadlines) {
@@ -60,7 +57,7 @@ std::vector<PodId> by_queues(const Cluster& cluster, std::vector<PodId> pods) {
   for (const PodId pod : pods) {
     if (roster[pod].deadline == kNoDeadline) continue;
     dated.push_back(pod);
-    times_left.push_back(seconds_between(now, roster[pod].deadline));
+    times_left.push_back(in_seconds(roster[pod].deadline - now));
     urgencies.push_back(urgency_of(length_of(roster[pod], cluster.options()), times_left.back()));
   }
   if (dated.empty()) return by_arrival(cluster, std::move(pods));
@@ -76,7 +73,7 @@ std::vector<PodId> by_queues(const Cluster& cluster, std::vector<PodId> pods) {
   // The paper's in-order walk of a search tree is a stable sort.
   stable_sort_by(pods, std::less(), [&](PodId pod) {
     const Timestamp created = roster[pod].created;
-    const bool promoted = created != Timestamp() && seconds_between(created, now) >= patience;
+    const bool promoted = created != Timestamp() && in_seconds(now - created) >= patience;
     return std::pair(promoted ? Place(Queue::promoted, 0) : places[pod], created);
   });
   return pods;

@@ -70,9 +70,7 @@ enum class PowerLaw : std::uint8_t { product, linear };
 }
 
 // Eq. 2.
-[[nodiscard]] inline double joules(double watts, Seconds span) {
-  return watts * static_cast<double>(span.count());
-}
+[[nodiscard]] inline double joules(double watts, Seconds span) { return watts * in_seconds(span); }
 
 // The links between two hosts, by the smallest domain that holds both.
 inline constexpr PerTier<double> kHopsWithin{.node = 0, .rack = 2, .zone = 4};

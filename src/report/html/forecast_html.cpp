@@ -1,3 +1,4 @@
+#include "model/rounding.h"
 #include "report/forecast_report.h"
 #include "report/html/frame.h"
 #include "report/html/html_report.h"
@@ -27,7 +28,7 @@ Document describe_band(Metric metric, std::span<const float> past, const Predict
 std::string forecast_html(const UsageByPod& usage, const UsageForecast& forecast) {
   const std::size_t run = run_length(forecast.steps, kMostPointsAhead);
   const std::size_t past_steps =
-      run * std::min(usage.steps / run, kHorizonsOfPast * ((forecast.steps + run - 1) / run));
+      run * std::min(usage.steps / run, kHorizonsOfPast * divide_up(forecast.steps, run));
   Document pods = Document::array();
   for (const std::size_t at : busiest_pods(forecast, kMostChartedPods)) {
     const PodUsage& pod = usage.pods[at];

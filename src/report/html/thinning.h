@@ -6,13 +6,14 @@
 #include <nlohmann/json.hpp>
 #include <span>
 
+#include "model/rounding.h"
 #include "report/document.h"
 
 namespace plimsoll {
 
 // How many samples make one point.
 [[nodiscard]] inline std::size_t run_length(std::size_t samples, std::size_t most_points) {
-  return std::max<std::size_t>(1, (samples + most_points - 1) / most_points);
+  return std::max<std::size_t>(1, divide_up(samples, most_points));
 }
 
 // Whole numbers, and null for a run in which `value_of` gives only NaN.
