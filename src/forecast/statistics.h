@@ -28,7 +28,7 @@ void sort_known(std::vector<float>& samples);
 // How much time the samples cover, in hours, or longer steps, that have at least one.
 [[nodiscard]] Seconds coverage(Samples samples, Seconds step);
 
-// How many steps make up the duration, and at least one.
+// How many whole steps fit in the duration, and at least one.
 [[nodiscard]] std::size_t steps_in(Seconds duration, Seconds step);
 
 }  // namespace plimsoll

@@ -22,13 +22,13 @@ Random random_for(Seed seed, std::string_view part) {
   return Random(Seed{random.next()});
 }
 
-std::size_t steps_in(const Script& script, Seconds span) {
+std::size_t steps_covering(const Script& script, Seconds span) {
   return static_cast<std::size_t>((span + script.step - Seconds(1)) / script.step);
 }
 
 std::vector<float> generate_load(const LoadShape& shape, const Script& script, Random& random) {
   return generate_load(shape, script, -script.step * static_cast<std::int64_t>(script.past_steps),
-                       script.past_steps + steps_in(script, script.duration), random);
+                       script.past_steps + steps_covering(script, script.duration), random);
 }
 
 std::vector<float> generate_load(const LoadShape& shape, const Script& script, Seconds from,

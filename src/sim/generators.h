@@ -13,8 +13,7 @@ namespace plimsoll {
   return least + (most - least) * random.unit();
 }
 
-// The steps that cover `span`.
-[[nodiscard]] std::size_t steps_in(const Script& script, Seconds span);
+[[nodiscard]] std::size_t steps_covering(const Script& script, Seconds span);
 
 // A sample, never below zero, for each past step and each step of the run.
 [[nodiscard]] std::vector<float> generate_load(const LoadShape& shape, const Script& script, Random& random);

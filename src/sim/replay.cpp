@@ -35,7 +35,7 @@ class Replayer {
     script_.duration = duration;
     if (!history.empty()) {
       script_.step = history.step;
-      script_.past_steps = history.steps - steps_in(script_, duration);
+      script_.past_steps = history.steps - steps_covering(script_, duration);
       script_.duration = history.step * static_cast<std::int64_t>(history.steps - script_.past_steps);
       script_.start = history.start + history.step * static_cast<std::int64_t>(script_.past_steps);
     }

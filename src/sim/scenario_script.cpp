@@ -115,7 +115,7 @@ class ScenarioDraw {
                 .duration = scenario.duration,
                 .ends_with_last_job = scenario.ends_with_last_job,
                 .seed = seed} {
-    script_.past_steps = steps_in(script_, scenario.history);
+    script_.past_steps = steps_covering(script_, scenario.history);
   }
 
   Script machines_only() && {
@@ -282,7 +282,7 @@ class ScenarioDraw {
 
   [[nodiscard]] std::vector<float> job_load(const App& job, const LoadShape& shape, Random& random) const {
     std::vector<float> samples =
-        generate_load(shape, script_, job.arrives, steps_in(script_, job.work), random);
+        generate_load(shape, script_, job.arrives, steps_covering(script_, job.work), random);
     samples.insert(samples.begin(), script_.past_steps, kUnknown);
     return samples;
   }
@@ -293,7 +293,7 @@ class ScenarioDraw {
 
 SimulationSize size_of(const Scenario& scenario) {
   const auto steps = [&](Seconds span) {
-    return static_cast<double>(steps_in({.step = scenario.step}, span));
+    return static_cast<double>(steps_covering({.step = scenario.step}, span));
   };
   SimulationSize size{.steps = steps(scenario.duration), .past_steps = steps(scenario.history)};
   for (const NodeGroup& group : scenario.nodes) {

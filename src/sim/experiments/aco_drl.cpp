@@ -60,7 +60,7 @@ App make_task(std::size_t number, const Script& script, Random& random) {
   App task = make_job(fmt::format("task-{:04}", number), requests, work);
   task.owners.back().aims = std::make_shared<const Aims>(
       Aims{.due_after = whole_seconds(draw_between(1.5, 5, random) * in_seconds(work)), .duration = work});
-  task.usage = bursty_usage(requests, script, steps_in(script, work), random);
+  task.usage = bursty_usage(requests, script, steps_covering(script, work), random);
   return task;
 }
 
@@ -101,7 +101,7 @@ Script power_script(Seed seed, std::size_t vms) {
     const double cores = draw_mips(random) / kMipsAtSpeedOne;
     const Resources requests = cores_and_gibibytes(cores, draw_gibibytes(random));
     App vm = make_deployment(fmt::format("vm-{:03}", number), requests, 1);
-    vm.usage = bursty_usage(requests, script, steps_in(script, script.duration), random);
+    vm.usage = bursty_usage(requests, script, steps_covering(script, script.duration), random);
     vm.arrives = whole_seconds(now += draw_gap(in_seconds(10min) / static_cast<double>(vms), random));
     vm.departs = vm.arrives + whole_seconds(draw_between(in_seconds(1h), in_seconds(5h), random));
     script.apps.add(std::move(vm));

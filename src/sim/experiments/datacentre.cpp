@@ -51,7 +51,7 @@ void add_datacentre_app(Script& script, std::uint32_t replicas, Random& random) 
 
 Script datacentre_script(Seed seed) {
   Script script{.seed = seed};
-  script.past_steps = steps_in(script, std::chrono::hours(48));
+  script.past_steps = steps_covering(script, std::chrono::hours(48));
   add_datacentre_machines(script, random_for(seed, "machines"));
   Random random = random_for(seed, "apps");
   for (std::size_t left = kDatacentrePods; left > 0;) {

@@ -118,7 +118,7 @@ void scatter(Script& script, std::span<const AppId> containers, Random& random) 
 Script growth_script(Seed seed, const Growth& growth) {
   Script script = eep_hosts(seed, growth.ports, eep_tree(growth.ports).hosts(), 100);
   script.duration = kEepDuration;
-  script.past_steps = steps_in(script, kEepPast);
+  script.past_steps = steps_covering(script, kEepPast);
   const std::size_t each = (growth.first + growth.added) / growth.tenants;
   Random random = random_for(seed, "tenants");
   for (std::size_t count = 0; count < growth.tenants; ++count)
@@ -132,7 +132,7 @@ Script growth_script(Seed seed, const Growth& growth) {
   scatter(script, std::span(containers).first(growth.first), random);
   for (const AppId tenant : std::span(containers).last(growth.added))
     add_replica_from(script.apps[tenant],
-                     script.past_steps + 1 + random.below(steps_in(script, kEepDuration / 2)));
+                     script.past_steps + 1 + random.below(steps_covering(script, kEepDuration / 2)));
 
   if (!growth.hosts_fail) return script;
   for (const Seconds time : poisson_arrivals(1, 0s, script.duration, random)) {
@@ -149,7 +149,7 @@ Script testbed_script(Seed seed, const TenantLoad& load) {
   Script script = eep_hosts(seed, 4, 8, 64);
   script.step = 30s;
   script.duration = 300s;
-  script.past_steps = steps_in(script, 2h);
+  script.past_steps = steps_covering(script, 2h);
   Random random = random_for(seed, "tenants");
   for (const std::vector<std::size_t>& hosts : hosts_of_tenants) {
     add_tenant(script, kEepHostCores / 4, hosts.size(), load, random);

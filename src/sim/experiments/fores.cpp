@@ -69,7 +69,7 @@ double fores_request(std::vector<float> samples, Allocation allocation) {
 
 Script fores_script(Seed seed, std::size_t containers, Allocation allocation) {
   Script script{.duration = kForesDuration, .autoscaler = {.enabled = false}, .seed = seed};
-  script.past_steps = steps_in(script, kForesPast);
+  script.past_steps = steps_covering(script, kForesPast);
   for (std::size_t number = 1; number <= kForesNodes; ++number)
     script.machines.add(
         make_machine(fmt::format("worker-{}", number),

@@ -61,7 +61,7 @@ App service(std::size_t number, const Setting& setting, const Script& script, Ra
 
 Script script_for(const Setting& setting, Seed seed) {
   Script script{.duration = 12h, .autoscaler = {.enabled = false}, .seed = seed};
-  script.past_steps = steps_in(script, 2h);
+  script.past_steps = steps_covering(script, 2h);
   Random random = random_for(seed, "services");
   for (std::size_t number = 1; number <= kNodes; ++number) {
     script.machines.add(make_machine(fmt::format("node-{}", number), cores_and_gibibytes(kNodeCores, 32)));
