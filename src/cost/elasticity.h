@@ -21,9 +21,4 @@ inline constexpr double kElasticityScale = 1 - 1 / std::numbers::e;
   return elasticity <= 0 ? 1 : -std::expm1(std::min(elasticity, 1.0) - 1) / kElasticityScale;
 }
 
-// A host is as elastic as its fullest resource.
-[[nodiscard]] inline double host_elasticity(double cores_allocated, double cpu_used, double memory_used) {
-  return elasticity_at(std::max({cores_allocated, cpu_used, memory_used}));
-}
-
 }  // namespace plimsoll

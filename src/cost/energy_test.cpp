@@ -15,7 +15,7 @@ TEST(Elasticity, HasTheWorkedValues) {
     EXPECT_NEAR(elasticity_at(utilisation), elasticity, 1e-6);
     EXPECT_NEAR(utilisation_at(elasticity), utilisation, 1e-6);
   }
-  EXPECT_NEAR(host_elasticity(0.5, 0.25, 0.75), 0.357374, 1e-6);
+  EXPECT_NEAR(elasticity_at(0.75), 0.357374, 1e-6);
   EXPECT_EQ(elasticity_at(3), 0);
   EXPECT_EQ(utilisation_at(0), 1);
 }

@@ -94,17 +94,6 @@ PerTier<double> share_inside(const Fabric& fabric, const Presence& callers, cons
   return inside;
 }
 
-PerTier<double> bytes_crossing(const Fabric& fabric, std::span<const Flow> flows,
-                               const IdVector<WorkloadId, Presence>& presences, Routing unstated) {
-  PerTier<double> crossing;
-  for (const Flow& flow : flows) {
-    const PerTier<double> inside =
-        share_inside(fabric, presences[flow.source], presences[flow.destination], route_of(flow, unstated));
-    for (const Tier tier : kTiers) crossing[tier] += flow.bytes_per_second * (1 - inside[tier]);
-  }
-  return crossing;
-}
-
 LinkLoads::LinkLoads(const Fabric& fabric) {
   for (const Tier tier : kTiers) areas[tier].resize(fabric.count(tier));
 }

@@ -32,12 +32,6 @@ using Presence = PerTier<std::vector<AreaShare>>;
 [[nodiscard]] PerTier<double> share_inside(const Fabric& fabric, const Presence& callers,
                                            const Presence& callees, Route route);
 
-// The bytes a second of `flows` that leave a node, a rack and a zone. `unstated` is the routing of a flow
-// that has none of its own.
-[[nodiscard]] PerTier<double> bytes_crossing(const Fabric& fabric, std::span<const Flow> flows,
-                                             const IdVector<WorkloadId, Presence>& presences,
-                                             Routing unstated);
-
 // What the link above each area carries, in bytes a second.
 struct LinkLoads {
   struct Load {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "cost/flow_share.h"
+#include "cost/traffic_testing.h"
 #include "planner/planner.h"
 #include "policies/policy.h"
 #include "testing/carried_out.h"
@@ -64,15 +64,8 @@ std::size_t unevenness(const Snapshot& snapshot) {
 
 // Whether the plan lowers the bytes that cross some tier.
 bool saves_bytes(const RandomCluster& cluster, const Plan& plan) {
-  const Fabric fabric(cluster.options.network, cluster.snapshot.nodes);
-  const auto crossing = [&](const Snapshot& snapshot) {
-    IdVector<PodId, NodeId> nodes;
-    for (const Pod& pod : snapshot.pods) nodes.push_back(pod.node);
-    return bytes_crossing(fabric, cluster.snapshot.flows, presences_of(fabric, snapshot, nodes),
-                          cluster.options.network.routing);
-  };
-  const PerTier<double> before = crossing(cluster.snapshot);
-  const PerTier<double> after = crossing(carried_out(cluster.snapshot, plan));
+  const PerTier<double> before = bytes_crossing(cluster.snapshot, cluster.options.network);
+  const PerTier<double> after = bytes_crossing(carried_out(cluster.snapshot, plan), cluster.options.network);
   return std::ranges::any_of(kTiers, [&](Tier tier) { return after[tier] < before[tier] * (1 - 1e-9); });
 }
 

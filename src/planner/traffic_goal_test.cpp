@@ -1,7 +1,7 @@
 // Flows in the default policy, from a snapshot to a verified plan.
 #include <gtest/gtest.h>
 
-#include "cost/flow_share.h"
+#include "cost/traffic_testing.h"
 #include "model/flows.h"
 #include "planner/planner.h"
 #include "testing/carried_out.h"
@@ -14,13 +14,6 @@ namespace {
 
 std::size_t moves_of(const Plan& plan) {
   return static_cast<std::size_t>(std::ranges::count(plan.actions, ActionKind::move, &Action::kind));
-}
-
-PerTier<double> crossing_in(const Snapshot& snapshot, const NetworkOptions& network) {
-  IdVector<PodId, NodeId> nodes;
-  for (const Pod& pod : snapshot.pods) nodes.push_back(pod.node);
-  const Fabric fabric(network, snapshot.nodes);
-  return bytes_crossing(fabric, snapshot.flows, presences_of(fabric, snapshot, nodes), network.routing);
 }
 
 class TrafficGoal : public testing::Test {
@@ -52,7 +45,7 @@ class TrafficGoal : public testing::Test {
     plan_ = make_plan(before, {}, options_, monitor).plan;
     after_ = carried_out(before, plan_);
     after_.flows = before.flows;
-    return crossing_in(after_, options_.network);
+    return bytes_crossing(after_, options_.network);
   }
   [[nodiscard]] std::string node_of(const std::string& pod) const {
     return after_.nodes[after_.pods[pod_named(after_, pod)].node].name;
@@ -300,7 +293,7 @@ TEST_F(TrafficGoal, ALargeGraphOfSmallTeamsIsUntangled) {
   // A clock that counts its readings keeps this short.
   std::atomic<int> readings = 0;
   const PerTier<double> after = plan({.time_spent = [&] { return ++readings / 4000.0; }});
-  EXPECT_LT(after.zone, 0.05 * crossing_in(snapshot(), options_.network).zone);
+  EXPECT_LT(after.zone, 0.05 * bytes_crossing(snapshot(), options_.network).zone);
 }
 
 // The fewest bytes between nodes under local routing, within their CPU and a number of moves.

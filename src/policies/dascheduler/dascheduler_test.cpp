@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "cost/flow_share.h"
+#include "cost/traffic_testing.h"
 #include "planner/batch.h"
 #include "planner/planner.h"
 #include "planner/setting.h"
@@ -241,8 +241,7 @@ void add_random_calls(Snapshot& snapshot, Random random) {
 
 // Worked out by the traffic report's own code, which shares nothing with the monitor.
 double bytes_between_zones(const Snapshot& snapshot, const Target& layout) {
-  const Fabric fabric({}, snapshot.nodes);
-  return bytes_crossing(fabric, snapshot.flows, presences_of(fabric, snapshot, layout), Routing::random).zone;
+  return bytes_crossing(snapshot, {.routing = Routing::random}, layout).zone;
 }
 
 // The verifier, inside make_plan, checks capacity and every promise.

@@ -30,8 +30,8 @@ TEST(EepModel, GivesTheWorkedValues) {
   EXPECT_DOUBLE_EQ(watts(curve, {0.5, 0.5}) + watts(curve, {}), 237.5);
   EXPECT_DOUBLE_EQ(watts(curve, {0.5, 0.5}) + curve.asleep, 137.5);
 
-  EXPECT_DOUBLE_EQ(Weights().q(qos_terms(2, mean_hops({}), 4, true)), 16);
-  EXPECT_DOUBLE_EQ(Weights().q(qos_terms(2, mean_hops({0, 1, 1}), 4, false)), 4);
+  EXPECT_DOUBLE_EQ(Weights().q({.gigabit_hops = 2 * mean_hops({}), .gibibytes_moved = 4}), 16);
+  EXPECT_DOUBLE_EQ(Weights().q({.gigabit_hops = 2 * mean_hops({0, 1, 1})}), 4);
   Terms all;
   for (const double energy : {10, 20}) all += {.watts = energy};
   for (const double delta : {1, 2, 3}) all += {.gigabit_hops = delta};

@@ -82,7 +82,7 @@ inline constexpr double kHopsBetweenZones = 6;
          kHopsBetweenZones * (1 - inside.zone);
 }
 
-// Q's three terms for one slot, before they are weighted.
+// Q's three terms for one slot, before they are weighted. The last two are Eq. 3.
 struct Terms {
   double watts = 0;
   double gigabit_hops = 0;  // a second
@@ -95,11 +95,6 @@ struct Terms {
     return *this;
   }
 };
-
-// Eq. 3, for one container.
-[[nodiscard]] inline Terms qos_terms(double gigabits, double hops, double gibibytes, bool migrates) {
-  return {.gigabit_hops = gigabits * hops, .gibibytes_moved = migrates ? gibibytes : 0};
-}
 
 struct Weights {
   double energy = kEnergyWeight.usual;

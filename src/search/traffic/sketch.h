@@ -29,10 +29,6 @@ class Sketch {
   [[nodiscard]] NodeId home(PodId pod) const { return pieces_[pod].home; }
   [[nodiscard]] TalkerId talker_of(PodId pod) const { return pieces_[pod].talker; }
   [[nodiscard]] bool overfull(NodeId node) const { return bins_.strain(bin(node)).excess > 0; }
-  // Whether the node's bin has fewer pods like this one than it has now in the cluster.
-  [[nodiscard]] bool misses(NodeId node, PodId pod) const {
-    return surplus_.at(bin(node), pieces_[pod].cohort) < 0;
-  }
   // By the static rules.
   [[nodiscard]] bool can_reach(PodId pod, NodeId node) const {
     const Piece& piece = pieces_[pod];
