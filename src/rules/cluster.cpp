@@ -3,16 +3,10 @@
 #include <algorithm>
 #include <array>
 
+#include "rules/rule_table.h"
+
 namespace plimsoll {
 namespace {
-
-// In the order that refusals are reported.
-constexpr std::array kRuleFactories{
-    host_port_rule,         inline_disk_rule,       single_user_claim_rule, attach_limit_rule,
-    volume_binding_rule,    topology_spread_rule,   pod_affinity_rule,      pod_anti_affinity_rule,
-    partner_rule,           single_node_claim_rule, on_demand_share_rule,   node_spread_limit_rule,
-    zone_spread_limit_rule,
-};
 
 // Looks a set up by what it is computed from. The key is copied only when it is new.
 template <class Memo, class Key, class Compute>
@@ -102,7 +96,7 @@ void Cluster::compile_reach() {
 
 void Cluster::compile_rules() {
   rule_masks_.resize(kinds().size());
-  for (const auto factory : kRuleFactories) {
+  for (const auto factory : rule_factories()) {
     std::unique_ptr<Rule> rule = factory(*this);
     if (rule->traits().level == Strictness::spread_limits && !options_.keep_spread) continue;
     bool needed = false;

@@ -1,5 +1,5 @@
 // A rule whose answer depends on where other pods are. To add one, write its file with a factory,
-// and list the factory below and in cluster.cpp.
+// and list that in rule_table.cpp.
 #pragma once
 
 #include <memory>
@@ -78,20 +78,5 @@ class CensusRule : public Rule {
   Census census_;
   std::shared_ptr<Checks> checks_;
 };
-
-// Each returns its rule with no pod on any node.
-std::unique_ptr<Rule> host_port_rule(Cluster& cluster);
-std::unique_ptr<Rule> inline_disk_rule(Cluster& cluster);
-std::unique_ptr<Rule> single_user_claim_rule(Cluster& cluster);
-std::unique_ptr<Rule> attach_limit_rule(Cluster& cluster);
-std::unique_ptr<Rule> volume_binding_rule(Cluster& cluster);
-std::unique_ptr<Rule> topology_spread_rule(Cluster& cluster);
-std::unique_ptr<Rule> pod_affinity_rule(Cluster& cluster);
-std::unique_ptr<Rule> partner_rule(Cluster& cluster);
-std::unique_ptr<Rule> pod_anti_affinity_rule(Cluster& cluster);
-std::unique_ptr<Rule> single_node_claim_rule(Cluster& cluster);
-std::unique_ptr<Rule> on_demand_share_rule(Cluster& cluster);
-std::unique_ptr<Rule> node_spread_limit_rule(Cluster& cluster);
-std::unique_ptr<Rule> zone_spread_limit_rule(Cluster& cluster);
 
 }  // namespace plimsoll

@@ -10,18 +10,9 @@ struct Experiment {
   Study (*make)();
 };
 
-constexpr std::array kExperiments{
-    Experiment{"aco-drl", aco_drl_experiment},
-    Experiment{"aco-drl-ablation", aco_drl_ablation_experiment},
-    Experiment{"dascheduler", dascheduler_experiment},
-    Experiment{"datacentre", datacentre_experiment},
-    Experiment{"deadlines", deadlines_experiment},
-    Experiment{"eep", eep_experiment},
-    Experiment{"fores", fores_experiment},
-    Experiment{"latency", latency_experiment},
-    Experiment{"tournament", tournament_experiment},
-    Experiment{"whale", whale_experiment},
-};
+#define PLIMSOLL_ROW(name, make) Experiment{name, make},
+constexpr std::array kExperiments{PLIMSOLL_EXPERIMENTS(PLIMSOLL_ROW)};
+#undef PLIMSOLL_ROW
 
 }  // namespace
 

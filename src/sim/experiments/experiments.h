@@ -1,8 +1,20 @@
-// The built-in studies of `simulate --experiment`. To add one, write its file, declare it here and list it in
-// experiments.cpp.
+// The built-in studies of `simulate --experiment`. To add one, write its file and list it here.
 #pragma once
 
 #include "sim/study.h"
+
+// One list both declares the functions and fills the table.
+#define PLIMSOLL_EXPERIMENTS(ROW)                      \
+  ROW("aco-drl", aco_drl_experiment)                   \
+  ROW("aco-drl-ablation", aco_drl_ablation_experiment) \
+  ROW("dascheduler", dascheduler_experiment)           \
+  ROW("datacentre", datacentre_experiment)             \
+  ROW("deadlines", deadlines_experiment)               \
+  ROW("eep", eep_experiment)                           \
+  ROW("fores", fores_experiment)                       \
+  ROW("latency", latency_experiment)                   \
+  ROW("tournament", tournament_experiment)             \
+  ROW("whale", whale_experiment)
 
 namespace plimsoll {
 
@@ -10,15 +22,8 @@ namespace plimsoll {
 [[nodiscard]] std::optional<Study> find_experiment(std::string_view name);
 [[nodiscard]] std::vector<std::string> experiment_names();
 
-Study aco_drl_experiment();
-Study aco_drl_ablation_experiment();
-Study dascheduler_experiment();
-Study datacentre_experiment();
-Study deadlines_experiment();
-Study eep_experiment();
-Study fores_experiment();
-Study latency_experiment();
-Study tournament_experiment();
-Study whale_experiment();
+#define PLIMSOLL_DECLARE(name, make) Study make();
+PLIMSOLL_EXPERIMENTS(PLIMSOLL_DECLARE)
+#undef PLIMSOLL_DECLARE
 
 }  // namespace plimsoll
