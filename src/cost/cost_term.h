@@ -1,5 +1,5 @@
 // What a layout costs, term by term, in one integer unit. To add a term, write a class that
-// satisfies CostTerm, and list it in search/placement.h.
+// satisfies CostTerm, and list it in search/cost_terms.h.
 #pragma once
 
 #include "rules/layout.h"

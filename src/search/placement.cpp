@@ -5,19 +5,56 @@
 #include "search/scan_kernels.h"
 
 namespace plimsoll {
+namespace {
 
-static_assert(CostTerm<Rent> && CostTerm<Disruption> && CostTerm<Preferences> && CostTerm<LoadLines> &&
-              CostTerm<LoadCost> && CostTerm<Traffic>);
+// A term that has taken up the layout's pods. Those that need more than the layout have it from the problem.
+template <class Term>
+Term started_term(const Layout& layout, const Problem& /*problem*/) {
+  return Term(layout);
+}
+template <>
+Rent started_term(const Layout& layout, const Problem& problem) {
+  Rent rent(problem.prices);
+  rent.start(layout);
+  return rent;
+}
+template <>
+Disruption started_term(const Layout& /*layout*/, const Problem& /*problem*/) {
+  return {};
+}
+template <>
+Preferences started_term(const Layout& layout, const Problem& problem) {
+  Preferences preferences = problem.preferences;
+  preferences.start(layout);
+  return preferences;
+}
+template <>
+LoadLines started_term(const Layout& layout, const Problem& problem) {
+  return {layout, problem.lines};
+}
+template <>
+LoadCost started_term(const Layout& layout, const Problem& problem) {
+  return {layout, problem.demand, problem.prices};
+}
+template <>
+Traffic started_term(const Layout& layout, const Problem& problem) {
+  return {layout, problem.traffic};
+}
+
+template <class... Term>
+CostTerms started_terms(std::type_identity<std::tuple<Term...>> /*list*/, const Layout& layout,
+                        const Problem& problem) {
+  return {started_term<Term>(layout, problem)...};
+}
+
+}  // namespace
 
 Placement::Placement(const Problem& problem, Resizes resizes)
     : problem_(problem),
       layout_(problem.cluster, problem.sizes, resizes),
-      terms_(Rent(problem.prices), Disruption(), problem.preferences, LoadLines(layout_, problem.lines),
-             LoadCost(layout_, problem.demand, problem.prices), Traffic(layout_, problem.traffic)),
+      terms_(started_terms(std::type_identity<CostTerms>(), layout_, problem)),
       stride_(padded_for_scan(problem.cluster.node_count())),
       journalled_(problem.cluster.pods().size()) {
-  std::get<Rent>(terms_).start(layout_);
-  std::get<Preferences>(terms_).start(layout_);
   for (std::size_t column = 0; column < problem.sizes.columns(); ++column) {
     double total = 0;
     double nodes = 0;
@@ -157,6 +194,20 @@ Cost Placement::total() const {
 
 Cost Placement::recompute() const {
   return std::apply([&](const auto&... term) { return (term.recompute(layout_) + ...); }, terms_);
+}
+
+Cost Placement::upkeep() const {
+  return std::apply(
+      []<class... Term>(const Term&... term) { return ((kIsUpkeep<Term> ? term.total() : 0) + ...); },
+      terms_);
+}
+
+Cost Placement::upkeep_delta(const Exchange& exchange) const {
+  return std::apply(
+      [&]<class... Term>(const Term&... term) {
+        return ((kIsUpkeep<Term> ? term.delta(layout_, exchange) : 0) + ...);
+      },
+      terms_);
 }
 
 void Placement::finish_move(PodId pod, NodeId from) {

@@ -2,10 +2,7 @@
 // Changes made since begin() can be rolled back, at a cost that grows only with the pods touched.
 #pragma once
 
-#include "cost/disruption.h"
-#include "cost/load_cost.h"
-#include "cost/load_lines.h"
-#include "cost/traffic.h"
+#include "search/cost_terms.h"
 #include "search/problem.h"
 
 namespace plimsoll {
@@ -71,11 +68,8 @@ class Placement {
   [[nodiscard]] Cost recompute() const;
   // What choosing the nodes is judged by: what they cost to run, and the moves.
   [[nodiscard]] Cost outlay() const { return upkeep() + std::get<Disruption>(terms_).total(); }
-  [[nodiscard]] Cost upkeep() const { return rent() + load_cost().total() + traffic().total(); }
-  [[nodiscard]] Cost upkeep_delta(const Exchange& exchange) const {
-    return std::get<Rent>(terms_).delta(layout_, exchange) + load_cost().delta(layout_, exchange) +
-           traffic().delta(layout_, exchange);
-  }
+  [[nodiscard]] Cost upkeep() const;
+  [[nodiscard]] Cost upkeep_delta(const Exchange& exchange) const;
   [[nodiscard]] Cost rent() const { return std::get<Rent>(terms_).total(); }
   [[nodiscard]] std::size_t moves() const { return std::get<Disruption>(terms_).moves(); }
   [[nodiscard]] bool within_move_limit() const {
@@ -109,7 +103,7 @@ class Placement {
 
   const Problem& problem_;
   Layout layout_;
-  std::tuple<Rent, Disruption, Preferences, LoadLines, LoadCost, Traffic> terms_;
+  CostTerms terms_;
   std::size_t stride_;
   std::vector<float> scales_;
   std::vector<float> rooms_;
