@@ -34,7 +34,7 @@ void add_energy_flags(CommandFlags& command, PlanOptions& options) {
 }
 
 void check_elasticity(const PlanOptions& options) {
-  if (options.elasticity > 0 && options.policy != "default")
+  if (options.elasticity > 0 && options.policy != kDefaultPolicyName)
     throw InputError("--elasticity", "", "only the default policy keeps this floor",
                      "remove one of the two flags");
 }

@@ -24,8 +24,10 @@ enum class Goal : std::uint8_t { cost, nodes, traffic, energy, balance };
 // The loss for which a plan keeps room.
 enum class Survive : std::uint8_t { nothing, node, zone };
 
+inline constexpr const char* kDefaultPolicyName = "default";
+
 struct PlanOptions {
-  std::string policy = "default";
+  std::string policy = kDefaultPolicyName;
   std::string model;                              // that forecasts; empty for the policy's own
   std::shared_ptr<const SavedModel> saved_model;  // to use instead of training one
   std::shared_ptr<PolicyModel> policy_model;      // of a policy that learns by trial

@@ -4,7 +4,6 @@
 
 #include "planner/assess.h"
 #include "planner/setting.h"
-#include "policies/baselines/baselines.h"
 #include "verify/verify.h"
 
 namespace plimsoll {
@@ -31,15 +30,15 @@ Plan plan_batch(const Snapshot& snapshot, const Demand& demand, PlanOptions opti
 }
 
 bool packs_tightly(const PlanOptions& options) {
-  return policy_of(options).choose == default_policy && options.goal != Goal::energy &&
-         options.goal != Goal::balance && options.elasticity == 0;
+  return policy_of(options).packs_tightly && options.goal != Goal::energy && options.goal != Goal::balance &&
+         options.elasticity == 0;
 }
 
-bool orders_by_time(const PlanOptions& options) { return policy_of(options).choose == default_policy; }
+bool orders_by_time(const PlanOptions& options) { return policy_of(options).orders_by_time; }
 
 bool counts_missing_requests(const PlanOptions& options) { return !policy_of(options).heeds_lines; }
 
-bool counts_pods(const PlanOptions& options) { return policy_of(options).choose == baselines::swarm; }
+bool counts_pods(const PlanOptions& options) { return policy_of(options).counts_pods; }
 
 std::vector<Action> startable_moves(const Snapshot& snapshot, const Demand& demand, PlanOptions options,
                                     const std::vector<Action>& wanted) {

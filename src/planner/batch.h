@@ -19,7 +19,7 @@ enum class Choice : std::uint8_t { every_node, shortlist };
 // Whether the options' policy looks for a tight fit, so that the fullest nodes with room will do for it.
 [[nodiscard]] bool packs_tightly(const PlanOptions& options);
 
-// Whether it is the default, which orders pods by their deadlines and durations, and ages those that wait.
+// Whether it orders pods by their deadlines and durations, and ages those that wait.
 [[nodiscard]] bool orders_by_time(const PlanOptions& options);
 
 // Whether it may charge a container that requests nothing, so that such pods cannot just be added up.

@@ -45,6 +45,6 @@ Setting::Setting(const Snapshot& snapshot, const PlanOptions& options, const Dem
               options.drain,
               policy.heeds_lines ? demand : memory_only,
               policy.heeds_lines,
-              policy.choose != default_policy || traffic.empty() ? nullptr : &traffic} {}
+              policy.follows_costs && !traffic.empty() ? &traffic : nullptr} {}
 
 }  // namespace plimsoll

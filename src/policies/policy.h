@@ -74,6 +74,14 @@ struct Policy {
   // survey only while the answer is null.
   std::shared_ptr<const Learned> (*learn)(const Snapshot& snapshot, const History& history,
                                           const PlanOptions& options) = nullptr;
+  // It lowers the cost terms. It is then given the traffic graph, and its moves must pay by those terms.
+  bool follows_costs = false;
+  // Unless the goal spreads load, it looks for a tight fit, so the fullest nodes with room will do for it.
+  bool packs_tightly = false;
+  // It orders pods by their deadlines and durations, and ages those that wait.
+  bool orders_by_time = false;
+  // It goes by how many pods each node has, so the live loop may not add any up.
+  bool counts_pods = false;
 };
 
 // Null for an unknown name.
@@ -83,5 +91,11 @@ struct Policy {
 [[nodiscard]] std::vector<std::string> known_policies();
 
 Target default_policy(const Problem& problem, const SearchLimits& limits);
+
+inline constexpr Policy kDefaultPolicy{.name = kDefaultPolicyName,
+                                       .choose = default_policy,
+                                       .follows_costs = true,
+                                       .packs_tightly = true,
+                                       .orders_by_time = true};
 
 }  // namespace plimsoll

@@ -5,7 +5,8 @@
 namespace plimsoll {
 
 double usable_share(const PlanOptions& options) {
-  return options.elasticity > 0 && options.policy == "default" ? utilisation_at(options.elasticity) : 1;
+  return options.elasticity > 0 && options.policy == kDefaultPolicyName ? utilisation_at(options.elasticity)
+                                                                        : 1;
 }
 
 std::int64_t taken_of(const Placement& placement, NodeId node, Metric metric, PodId added) {

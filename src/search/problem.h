@@ -21,7 +21,7 @@ struct Problem {
   // binds only moves, as every plan promises.
   const Demand& lines = demand;
   bool heeds_lines = true;
-  // Null unless bytes cost something under the goal, and the policy is the default.
+  // Null unless bytes cost something under the goal, and the policy follows the costs.
   const TrafficGraph* traffic = nullptr;
   // When `sizes` has nodes shrunk by a floor on elasticity, the problem with whole ones, for pending pods.
   const Problem* whole = nullptr;

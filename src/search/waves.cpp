@@ -205,7 +205,7 @@ class Sequencer {
     if (under_floor_.contains(from))
       return fmt::format("relieves {}, which is under the elasticity floor", name(from));
     if (!nearer.empty()) return nearer;
-    if (cluster_.options().policy == "default") {
+    if (cluster_.options().policy == kDefaultPolicyName) {
       if (cluster_.options().goal == Goal::energy) return "lowers the cluster's power";
       if (cluster_.options().goal == Goal::balance) return "evens out the load";
     }

@@ -107,7 +107,7 @@ Target without_needless_moves(const Problem& problem, const Target& layout, cons
       placement.make(back);
   }
   // Another policy has reasons for its moves that the costs do not know.
-  if (policy_of(cluster.options()).choose == default_policy) send_home(search);
+  if (policy_of(cluster.options()).follows_costs) send_home(search);
   return placement.target();
 }
 
@@ -180,7 +180,7 @@ void keep_room(Solution& solution, const std::function<Schedule()>& urgent) {
     consider(without_needless_moves(problem, best.schedule.reached, best.spare.nodes));
   // The default policy's moves must still pay once the spare nodes are counted. No policy's may make a loss
   // worse.
-  const bool must_pay = needs_spares && policy_of(cluster.options()).choose == default_policy;
+  const bool must_pay = needs_spares && policy_of(cluster.options()).follows_costs;
   if (best.moves > 0 && (must_pay || best.stranded > 0)) {
     Option other = option_of(problem, urgent());
     spare_short_nodes(problem, other, best);

@@ -23,4 +23,19 @@ Target forecast_fit(const Problem& problem, const SearchLimits& limits);
 double vpa_request(const UsageToSize& usage);
 double krr_request(const UsageToSize& usage);
 
+inline constexpr Policy kLeastAllocated{
+    .name = "least-allocated", .choose = least_allocated, .heeds_lines = false};
+inline constexpr Policy kMostAllocated{
+    .name = "most-allocated", .choose = most_allocated, .heeds_lines = false};
+inline constexpr Policy kRandom{.name = "random", .choose = at_random, .heeds_lines = false};
+inline constexpr Policy kSwarm{.name = "swarm", .choose = swarm, .heeds_lines = false, .counts_pods = true};
+inline constexpr Policy kTrimaran{
+    .name = "trimaran", .choose = trimaran, .outlook = kTrimaranOutlook, .heeds_lines = false};
+inline constexpr Policy kForecastFit{
+    .name = "forecast-fit", .choose = forecast_fit, .outlook = kForecastFitOutlook, .heeds_lines = false};
+inline constexpr Policy kVpa{
+    .name = "vpa", .choose = descheduled, .heeds_lines = false, .sizer = vpa_request};
+inline constexpr Policy kKrr{
+    .name = "krr", .choose = descheduled, .heeds_lines = false, .sizer = krr_request};
+
 }  // namespace plimsoll::baselines

@@ -37,4 +37,12 @@ inline constexpr std::array kZhaoKnobs{kThreshold, kWeighted, kZhaoBeta};
 // An approximation of the paper's comparator, by Zhao, Mohamed and Ludwig.
 Target zhao_policy(const Problem& problem, const SearchLimits& limits);
 
+inline constexpr Policy kPolicy{.name = "dascheduler",
+                                .choose = policy,
+                                .heeds_lines = false,
+                                .knobs = kKnobs,
+                                .waves = {batch_size, explain_moves}};
+inline constexpr Policy kZhao{
+    .name = "zhao", .choose = zhao_policy, .heeds_lines = false, .knobs = kZhaoKnobs};
+
 }  // namespace plimsoll::dascheduler

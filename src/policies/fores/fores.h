@@ -14,4 +14,10 @@ inline constexpr std::array kForesKnobs{kForesAsPrinted};
 
 Target fores_policy(const Problem& problem, const SearchLimits& limits);
 
+inline constexpr Policy kForesPolicy{.name = "fores",
+                                     .choose = fores_policy,
+                                     .outlook = kForesOutlook,
+                                     .heeds_lines = false,
+                                     .knobs = kForesKnobs};
+
 }  // namespace plimsoll
