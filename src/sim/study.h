@@ -18,6 +18,13 @@ struct Contender {
   std::function<std::shared_ptr<PolicyModel>()> model;
 };
 
+// Under the policy's name, with every other option as usual.
+[[nodiscard]] inline Contender playing(std::string_view policy) {
+  Contender contender{std::string(policy)};
+  contender.options.plan.policy = policy;
+  return contender;
+}
+
 struct Case {
   std::string name;  // empty when it is the only one
   std::function<Script(Seed)> script;

@@ -156,12 +156,6 @@ std::vector<Case> cases() {
   return all;
 }
 
-Contender playing(std::string_view policy) {
-  Contender contender{std::string(policy)};
-  contender.options.plan.policy = policy;
-  return contender;
-}
-
 Contender variant(const std::string& name, std::function<std::shared_ptr<PolicyModel>()> model) {
   return {name, playing(aco::kName).options, std::move(model)};
 }

@@ -122,8 +122,7 @@ Study deadlines_experiment() {
                            .script = [trial](Seed seed) { return deadlines_study::make_script(seed, trial); },
                            .headline = "deadlinesMissedPercent"});
   }
-  for (const char* policy : {"least-allocated", "default"})
-    study.contenders.emplace_back(policy).options.plan.policy = policy;
+  study.contenders = {playing("least-allocated"), playing("default")};
   return study;
 }
 

@@ -127,9 +127,8 @@ std::vector<Case> cases() {
   return all;
 }
 
-Contender contender(const char* name, const char* policy, decltype(PlanOptions::knobs) knobs = {}) {
-  Contender made{name};
-  made.options.plan.policy = policy;
+Contender variant(const char* name, decltype(PlanOptions::knobs) knobs) {
+  Contender made{name, playing("whale").options};
   made.options.plan.knobs = std::move(knobs);
   return made;
 }
@@ -138,14 +137,14 @@ Contender contender(const char* name, const char* policy, decltype(PlanOptions::
 }  // namespace whale_study
 
 Study whale_experiment() {
-  using whale_study::contender;
-  return {.cases = whale_study::cases(),
-          .contenders = {contender("whale", "whale"), contender("hybrid-dwocp", "whale", {{"proposed", 0}}),
-                         contender("proposed", "whale", {{"hybrid", 0}}),
-                         contender("dwocp", "whale", {{"hybrid", 0}, {"proposed", 0}}),
-                         contender("swarm", "swarm"), contender("default", "default")},
-          .seeds = 30,
-          .columns = {"meanJobSeconds", "maxJobSeconds", "meanWaitSeconds", "nodesUsed", "jainIndex"}};
+  using whale_study::variant;
+  return {
+      .cases = whale_study::cases(),
+      .contenders = {playing("whale"), variant("hybrid-dwocp", {{"proposed", 0}}),
+                     variant("proposed", {{"hybrid", 0}}), variant("dwocp", {{"hybrid", 0}, {"proposed", 0}}),
+                     playing("swarm"), playing("default")},
+      .seeds = 30,
+      .columns = {"meanJobSeconds", "maxJobSeconds", "meanWaitSeconds", "nodesUsed", "jainIndex"}};
 }
 
 }  // namespace plimsoll
