@@ -1,10 +1,23 @@
 #include "search/refusals.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "model/ordering.h"
 
 namespace plimsoll {
+namespace {
+
+std::string why_unplaced(Placement& placement, PodId pod) {
+  const Cluster& cluster = placement.cluster();
+  PodExplanation found = survey(placement, pod, cluster.nodes().all(), Strictness::filters, Room::counted);
+  if (!found.admitted_by.empty())
+    found.refusals.push_back({"refused by policy " + cluster.options().policy, found.admitted_by.size()});
+  return fmt::format("0/{} nodes are available: {}", cluster.node_count(), describe(found.refusals));
+}
+
+}  // namespace
 
 PodExplanation survey(Placement& placement, PodId pod, const NodeSet& nodes, Strictness strictness,
                       Room room) {
@@ -34,6 +47,23 @@ std::string describe(const std::vector<RefusalCount>& refusals) {
     text += (text.empty() ? "" : ", ") + std::to_string(refusal.nodes) + " " + refusal.reason;
   }
   return text;
+}
+
+std::vector<UnplacedPod> unplaced_pods(Placement& placement) {
+  const Cluster& cluster = placement.cluster();
+  std::vector<UnplacedPod> unplaced;
+  std::map<KindId, std::string> reasons;
+  for (const PodId pod : cluster.snapshot().pods.ids()) {
+    if (!cluster.pods()[pod].pending() || placement.node_of(pod) != kNoNode) continue;
+    std::string& reason = reasons[cluster.pods().kind_of(pod)];
+    if (cluster.holds().is_held(pod)) {
+      reason = cluster.holds().why(pod).cause;
+    } else if (reason.empty()) {
+      reason = why_unplaced(placement, pod);
+    }
+    unplaced.push_back({pod, reason});
+  }
+  return unplaced;
 }
 
 }  // namespace plimsoll

@@ -13,4 +13,7 @@ namespace plimsoll {
 // "3 insufficient cpu, 2 cordoned".
 [[nodiscard]] std::string describe(const std::vector<RefusalCount>& refusals);
 
+// The pending pods that are still on no node, each with its reason.
+[[nodiscard]] std::vector<UnplacedPod> unplaced_pods(Placement& placement);
+
 }  // namespace plimsoll

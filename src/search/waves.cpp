@@ -8,7 +8,7 @@
 #include "search/elasticity_floor.h"
 #include "search/interchange.h"
 #include "search/job_time.h"
-#include "search/peers.h"
+#include "search/move_reasons.h"
 #include "search/pending.h"
 #include "search/refusals.h"
 
@@ -21,14 +21,11 @@ class Sequencer {
       : problem_(problem),
         cluster_(problem.cluster),
         roster_(cluster_.pods()),
-        own_reason_(style.explain == nullptr ? MoveReason() : style.explain(problem)),
         target_(std::move(target)),
-        traffic_reasons_(problem, target_),
         state_(problem, Resizes::to_come),
+        reasons_(state_, target_, style),
         strictness_(problem.draining() ? Strictness::promises : Strictness::spread_limits),
         kept_(cluster_.nodes().none()),
-        hot_(cluster_.nodes().none()),
-        under_floor_(cluster_.nodes().none()),
         last_wave_(roster_.size()),
         parked_(roster_.size()),
         parking_tries_(roster_.size()) {
@@ -37,10 +34,6 @@ class Sequencer {
       if (index(pod) >= cluster_.snapshot().pods.size()) continue;
       if (!problem.sizes.resize_of(roster_.kind_of(pod)).empty()) resizes_.push_back(pod);
       if (roster_.home(pod) != kNoNode && roster_.home(pod) != target_[pod]) moves_.push_back(pod);
-    }
-    for (const NodeId node : cluster_.node_ids()) {
-      if (problem.heeds_lines && state_.lines().over(node)) hot_.insert(node);
-      if (past_floor(state_, node) > 0) under_floor_.insert(node);
     }
     places_ = waiting_pods(state_);
     if (style.most_moves != nullptr) most_in_wave_ = style.most_moves(cluster_.options(), moves_.size());
@@ -61,7 +54,7 @@ class Sequencer {
     for (const PodId pod : roster_.ids()) {
       if (roster_.is_reserve(pod)) schedule_.reached[pod] = target_[pod];
     }
-    list_unplaced();
+    schedule_.unplaced = unplaced_pods(state_);
     return std::move(schedule_);
   }
 
@@ -196,20 +189,7 @@ class Sequencer {
   [[nodiscard]] std::string why_move(PodId pod, NodeId from, NodeId to) const {
     if (to != target_[pod]) return fmt::format("waits here until {} has room", name(target_[pod]));
     if (parked_[pod]) return fmt::format("{} now has room", name(to));
-    if (std::string own = own_reason_ ? own_reason_(pod, from, to) : ""; !own.empty()) return own;
-    std::string nearer = traffic_reasons_.of(pod, from, to);
-    const bool for_traffic =
-        !nearer.empty() && cluster_.options().goal == Goal::traffic && !problem_.draining();
-    if (!kept_.contains(from) && !for_traffic) return "empties " + name(from);
-    if (hot_.contains(from)) return fmt::format("relieves {}, which is over its load line", name(from));
-    if (under_floor_.contains(from))
-      return fmt::format("relieves {}, which is under the elasticity floor", name(from));
-    if (!nearer.empty()) return nearer;
-    if (cluster_.options().policy == kDefaultPolicyName) {
-      if (cluster_.options().goal == Goal::energy) return "lowers the cluster's power";
-      if (cluster_.options().goal == Goal::balance) return "evens out the load";
-    }
-    return fmt::format("makes room on {}", name(from));
+    return reasons_.of(pod, from, to, !kept_.contains(from));
   }
 
   // A node is hopeful when room on it may come free by itself. Among the others, pods that wait for
@@ -308,38 +288,14 @@ class Sequencer {
     } while (end_wave());
   }
 
-  [[nodiscard]] std::string why_unplaced(PodId pod) {
-    PodExplanation found = survey(state_, pod, cluster_.nodes().all(), Strictness::filters, Room::counted);
-    if (!found.admitted_by.empty())
-      found.refusals.push_back({"refused by policy " + cluster_.options().policy, found.admitted_by.size()});
-    return fmt::format("0/{} nodes are available: {}", cluster_.node_count(), describe(found.refusals));
-  }
-
-  void list_unplaced() {
-    std::map<KindId, std::string> reasons;
-    for (const PodId pod : cluster_.snapshot().pods.ids()) {
-      if (!roster_[pod].pending() || state_.node_of(pod) != kNoNode) continue;
-      std::string& reason = reasons[roster_.kind_of(pod)];
-      if (cluster_.holds().is_held(pod)) {
-        reason = cluster_.holds().why(pod).cause;
-      } else if (reason.empty()) {
-        reason = why_unplaced(pod);
-      }
-      schedule_.unplaced.push_back({pod, reason});
-    }
-  }
-
   const Problem& problem_;
   const Cluster& cluster_;
   const Roster& roster_;
-  MoveReason own_reason_;
   Target target_;
-  TrafficReasons traffic_reasons_;
   Placement state_;
+  MoveReasons reasons_;
   Strictness strictness_;
   NodeSet kept_;
-  NodeSet hot_;
-  NodeSet under_floor_;
   NodeSet hopeful_;
   std::vector<PodId> resizes_;
   std::vector<PodId> places_;
