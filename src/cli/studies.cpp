@@ -17,6 +17,7 @@
 #include "sim/experiments/experiments.h"
 #include "sim/job_streams.h"
 #include "sim/replay.h"
+#include "sim/scenario_check.h"
 #include "sim/scenario_script.h"
 #include "sim/size_limits.h"
 

@@ -4,6 +4,7 @@
 #include "model/input_error.h"
 #include "sim/cast.h"
 #include "sim/replay.h"
+#include "sim/scenario_check.h"
 #include "sim/scenario_script.h"
 #include "sim/simulate.h"
 #include "testing/cluster_builder.h"

@@ -2,15 +2,11 @@
 
 #include <fmt/core.h>
 
-#include <set>
-
-#include "cost/node_power.h"
-#include "model/input_error.h"
 #include "sim/cast.h"
-#include "sim/fat_tree.h"
 #include "sim/generators.h"
 #include "sim/job_streams.h"
-#include "sim/size_limits.h"
+#include "sim/scenario_fleet.h"
+#include "sim/scenario_groups.h"
 
 namespace plimsoll {
 namespace {
@@ -48,12 +44,6 @@ Resources as_resources(const PerMetric<double>& amounts, const PodRecipe& pod) {
   return resources;
 }
 
-double gpus_among(const std::map<std::string, std::int64_t>& resources) {
-  double gpus = 0;
-  for (const auto& [name, count] : resources) gpus += name.ends_with("/gpu") ? static_cast<double>(count) : 0;
-  return gpus;
-}
-
 // It has numbers of its own, so that these keys leave the workload as it was.
 void draw_latency(App& app, const WorkloadGroup& group, Random random) {
   app.unloaded_latency = drawn(group.latency.value_or(Between<double>{app.unloaded_latency}), random);
@@ -62,32 +52,6 @@ void draw_latency(App& app, const WorkloadGroup& group, Random random) {
   const auto aims = std::make_shared<const Aims>(
       Aims{.latency_target = std::chrono::round<std::chrono::microseconds>(target)});
   for (Owner& owner : app.owners) owner.aims = aims;
-}
-
-std::string copy_name(const WorkloadGroup& group, std::size_t copy) {
-  return group.copies == 1 ? group.pod.name : fmt::format("{}-{}", group.pod.name, copy);
-}
-
-const WorkloadGroup& group_named(const Scenario& scenario, std::string_view key) {
-  const std::size_t slash = key.find('/');
-  return *std::ranges::find_if(scenario.workloads, [&](const WorkloadGroup& group) {
-    return group.pod.name == key.substr(slash + 1) && group.pod.space == key.substr(0, slash);
-  });
-}
-
-Seconds end_of(const JobStream& stream, const Scenario& scenario) {
-  return std::min(stream.until.value_or(kNever), scenario.duration);
-}
-
-// Overlapping outages become one.
-std::vector<Outage> joined(std::vector<Outage> outages) {
-  std::ranges::sort(outages, {}, &Outage::from);
-  std::vector<Outage> apart;
-  for (const Outage& outage : outages) {
-    if (apart.empty() || outage.from > apart.back().until) apart.push_back(outage);
-    apart.back().until = std::max(apart.back().until, outage.until);
-  }
-  return apart;
 }
 
 void take_surroundings(const Surroundings& given, Script& script) {
@@ -118,14 +82,9 @@ class ScenarioDraw {
     script_.past_steps = steps_covering(script_, scenario.history);
   }
 
-  Script machines_only() && {
-    add_fleet();
-    return std::move(script_);
-  }
-
   Script build() && {
     take_surroundings(scenario_.surroundings, script_);
-    add_fleet();
+    add_fleet(scenario_, script_);
     price_machines(script_, scenario_prices(scenario_));
     for (const WorkloadGroup& group : scenario_.workloads) {
       for (std::size_t copy = 0; copy < group.copies; ++copy) add_workload(group, copy_name(group, copy));
@@ -137,48 +96,6 @@ class ScenarioDraw {
   }
 
  private:
-  void add_fleet() {
-    for (const NodeGroup& group : scenario_.nodes) add_machines(group);
-    if (scenario_.fat_tree) connect_machines(*scenario_.fat_tree);
-  }
-
-  void add_machines(const NodeGroup& group) {
-    std::vector<std::vector<Outage>> outages(group.count + group.spare);
-    for (const auto& [node, at, lasts] : group.failures)
-      outages[node].push_back({at, lasts ? at + *lasts : kNever});
-    for (std::size_t number = 0; number < outages.size(); ++number) {
-      Machine machine = make_machine(fmt::format("{}-{}", group.name, number), group.allocatable,
-                                     group.zones.empty() ? "" : group.zones[number % group.zones.size()]);
-      machine.node.labels.insert(group.labels.begin(), group.labels.end());
-      machine.node.labels[kInstanceTypeLabel] = group.name;
-      if (group.nodes_per_rack) {
-        const std::size_t in_zone = number / std::max<std::size_t>(group.zones.size(), 1);
-        machine.node.labels[NetworkOptions().rack_key] =
-            fmt::format("{}-{}", group.name, in_zone / *group.nodes_per_rack);
-      }
-      machine.power = {group.watts.empty() ? typical_power(group.allocatable).watts : group.watts,
-                       group.asleep_watts};
-      machine.node.speed = group.speed;
-      machine.gpus = gpus_among(group.allocatable.others);
-      machine.asleep = number >= group.count;
-      machine.joins = group.joins;
-      if (group.fails_every) {
-        Random random = random_for(script_.seed, "node " + machine.node.name);
-        for (const Seconds at :
-             poisson_arrivals(1 / in_hours(*group.fails_every), group.joins, script_.duration, random))
-          outages[number].push_back({at, at + group.repair_time});
-      }
-      machine.outages = joined(std::move(outages[number]));
-      script_.machines.add(std::move(machine));
-    }
-  }
-
-  void connect_machines(const FatTreeRecipe& recipe) {
-    const FatTree tree{recipe.ports, recipe.link_bytes_per_second};
-    for (const MachineId id : script_.machines.ids()) tree.connect(script_.machines[id], index(id));
-    script_.link_capacity = tree.capacity();
-  }
-
   // Copies pair off in order, and those of the smaller group are used again.
   void add_flows(const FlowRecipe& flow) {
     const WorkloadGroup& from = group_named(scenario_, flow.from);
@@ -291,55 +208,7 @@ class ScenarioDraw {
   Script script_;
 };
 
-SimulationSize size_of(const Scenario& scenario) {
-  const auto steps = [&](Seconds span) {
-    return static_cast<double>(steps_covering({.step = scenario.step}, span));
-  };
-  SimulationSize size{.steps = steps(scenario.duration), .past_steps = steps(scenario.history)};
-  for (const NodeGroup& group : scenario.nodes) {
-    const double nodes = group.count + group.spare;
-    size.nodes += nodes;
-    if (group.fails_every)
-      size.failures += nodes * in_hours(scenario.duration) / in_hours(*group.fails_every);
-  }
-  for (const WorkloadGroup& group : scenario.workloads) {
-    const double replicas = group.scaling ? group.scaling->most : group.replicas.most;
-    size.pods += group.copies * (group.kind == "DaemonSet" ? size.nodes : replicas);
-    size.samples += group.copies * (size.past_steps + size.steps);
-  }
-  for (const JobStream& stream : scenario.jobs) {
-    const double jobs = stream.per_hour * std::max(0.0, in_hours(end_of(stream, scenario) - stream.from));
-    // One Job may arrive however rare they are.
-    size.pods += std::ceil(jobs) * stream.pods.most;
-    if (stream.pod.usage) size.samples += std::ceil(jobs) * (size.past_steps + steps(stream.work.most));
-  }
-  for (const FlowRecipe& flow : scenario.flows)
-    size.flows += std::max(group_named(scenario, flow.from).copies, group_named(scenario, flow.to).copies);
-  return size;
-}
-
 }  // namespace
-
-void check_scenario(const Scenario& scenario) {
-  SimulationSize size = size_of(scenario);
-  require_within_limits(size, scenario.source);
-  if (std::ranges::any_of(scenario.jobs, [](const JobStream& stream) { return stream.trace != nullptr; })) {
-    const Script fleet = ScenarioDraw(scenario, Seed{}).machines_only();
-    for (const JobStream& stream : scenario.jobs)
-      size.traced_pods += stream.trace ? count_traced_pods(stream, fleet) : 0;
-    require_within_limits(size, scenario.source);
-  }
-  std::set<std::string> names;
-  for (std::size_t position = 0; position < scenario.workloads.size(); ++position) {
-    const WorkloadGroup& group = scenario.workloads[position];
-    for (std::size_t copy = 0; copy < group.copies; ++copy) {
-      if (names.insert(group.pod.space + "/" + copy_name(group, copy)).second) continue;
-      throw InputError(scenario.source, fmt::format("workloads[{}].name", position),
-                       fmt::format("two workloads would be named {}", copy_name(group, copy)),
-                       "rename one; copies are numbered from 0");
-    }
-  }
-}
 
 Script scenario_script(const Scenario& scenario, Seed seed) { return ScenarioDraw(scenario, seed).build(); }
 

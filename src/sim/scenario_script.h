@@ -7,9 +7,6 @@
 
 namespace plimsoll {
 
-// Throws InputError for a scenario that is too large, or whose names collide.
-void check_scenario(const Scenario& scenario);
-
 [[nodiscard]] Script scenario_script(const Scenario& scenario, Seed seed);
 
 // What policies are told of the nodes' prices.
