@@ -1,12 +1,6 @@
 // A frame for policies that place pods one at a time, each on the node that scores best. It keeps the
 // queue, the hard rules, plimsoll's own limits and --drain, so that such a policy is little more than a
-// score:
-//
-//   Target emptiest(const Problem& problem, const SearchLimits& limits) {
-//     return place_one_by_one(problem, limits, [](const Layout& layout, PodId, NodeId node) {
-//       return Score{.points = static_cast<double>(layout.room(node)[kCpuColumn])};
-//     });
-//   }
+// score. CONTRIBUTING.md has an example.
 #pragma once
 
 #include "policies/policy.h"
