@@ -19,7 +19,7 @@ const PowerRow* row_named(const PowerRows& rows, std::string_view key) {
 }  // namespace
 
 PowerCurve typical_power(const Resources& allocatable) {
-  const double cores = static_cast<double>(allocatable.cpu.value) / kMillicoresPerCore;
+  const double cores = in_cores(allocatable.cpu);
   const double memory_watts = kWattsPerGibibyte * static_cast<double>(allocatable.memory.value) / kGibibyte;
   return {.watts = {memory_watts + kIdleWattsPerCore * cores, memory_watts + kFullWattsPerCore * cores}};
 }

@@ -1,6 +1,7 @@
 // What should change in a cluster, and in what order. Ids refer to the snapshot that was planned.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
@@ -42,6 +43,10 @@ struct Action {
 
   bool operator==(const Action&) const = default;
 };
+
+[[nodiscard]] inline std::size_t count_of(const std::vector<Action>& actions, ActionKind kind) {
+  return static_cast<std::size_t>(std::ranges::count(actions, kind, &Action::kind));
+}
 
 struct UnplacedPod {
   PodId pod{};

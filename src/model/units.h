@@ -28,6 +28,9 @@ inline constexpr std::int64_t kMillicoresPerCore = 1000;
 inline constexpr std::int64_t kMebibyte = std::int64_t{1} << 20;
 inline constexpr std::int64_t kGibibyte = std::int64_t{1} << 30;
 
+[[nodiscard]] constexpr double in_cores(Millicores cpu) {
+  return static_cast<double>(cpu.value) / kMillicoresPerCore;
+}
 [[nodiscard]] constexpr double in_seconds(std::chrono::duration<double> span) { return span.count(); }
 [[nodiscard]] constexpr double in_hours(std::chrono::duration<double> span) { return span.count() / 3600; }
 

@@ -15,8 +15,7 @@ namespace plimsoll {
 namespace {
 
 std::size_t moves_in(const Assessment& assessment) {
-  return static_cast<std::size_t>(
-      std::ranges::count(assessment.plan.actions, ActionKind::move, &Action::kind));
+  return count_of(assessment.plan.actions, ActionKind::move);
 }
 
 // Each node has 4 cores, and each pod is half of a Deployment of two unless it is pending.

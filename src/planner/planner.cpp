@@ -94,7 +94,7 @@ Assessment plan_with_resizing(const Problem& problem, const History& history, co
                           std::min(standing_of(problem, moves_alone), standing_of(problem, patched_layout)));
 
   Assessment assessment = assess(solution, history, monitor);
-  const bool resizes = std::ranges::count(assessment.plan.actions, ActionKind::resize, &Action::kind) > 0;
+  const bool resizes = count_of(assessment.plan.actions, ActionKind::resize) > 0;
   assessment.moves_alone = resizes ? footprint_of(problem, moves_alone) : assessment.after;
   // Without a patch, any difference would be the luck of two searches.
   const bool patches = !std::ranges::all_of(patched.resizing, &std::vector<ContainerRequests>::empty);

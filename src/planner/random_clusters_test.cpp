@@ -47,9 +47,7 @@ Assessment plan(const RandomCluster& cluster) {
   return make_plan(cluster.snapshot, cluster.history, cluster.options);
 }
 
-std::size_t count(const Plan& plan, ActionKind kind) {
-  return static_cast<std::size_t>(std::ranges::count(plan.actions, kind, &Action::kind));
-}
+std::size_t count(const Plan& plan, ActionKind kind) { return count_of(plan.actions, kind); }
 
 // The zones' counts of pods, squared and summed, which falls as they even out.
 std::size_t unevenness(const Snapshot& snapshot) {

@@ -12,9 +12,7 @@
 namespace plimsoll {
 namespace {
 
-std::size_t moves_of(const Plan& plan) {
-  return static_cast<std::size_t>(std::ranges::count(plan.actions, ActionKind::move, &Action::kind));
-}
+std::size_t moves_of(const Plan& plan) { return count_of(plan.actions, ActionKind::move); }
 
 class TrafficGoal : public testing::Test {
  protected:

@@ -57,9 +57,7 @@ struct PodFate {
     }
   }
 
-  [[nodiscard]] bool has(ActionKind kind) const {
-    return std::ranges::count(actions, kind, &Action::kind) > 0;
-  }
+  [[nodiscard]] bool has(ActionKind kind) const { return count_of(actions, kind) > 0; }
 };
 
 std::string spell(const Resources& request) {

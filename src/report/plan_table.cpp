@@ -142,17 +142,14 @@ std::string usage(const UsageFindings& findings) {
   return text;
 }
 
-std::size_t count_of(const Plan& plan, ActionKind kind) {
-  return static_cast<std::size_t>(std::ranges::count(plan.actions, kind, &Action::kind));
-}
-
 std::string actions(const Plan& plan) {
   if (plan.actions.empty()) return "None";
   std::vector<std::string> counts;
   for (const auto& [kind, noun] : {std::pair{ActionKind::resize, "resize"},
                                    {ActionKind::place, "placement"},
                                    {ActionKind::move, "move"}}) {
-    if (const std::size_t count = count_of(plan, kind); count > 0) counts.push_back(counted(count, noun));
+    if (const std::size_t count = count_of(plan.actions, kind); count > 0)
+      counts.push_back(counted(count, noun));
   }
   return fmt::format("{}, in {}", fmt::join(counts, ", "),
                      counted(static_cast<std::size_t>(plan.actions.back().wave), "wave"));
@@ -223,7 +220,7 @@ void add_findings(Page& page, const Report& report, std::size_t most_blockers) {
   add_traffic_rows(page, report);
   add_load_rows(page, report);
   page.row("Actions", actions(plan));
-  if (report.options.resize && count_of(plan, ActionKind::resize) == 0) {
+  if (report.options.resize && count_of(plan.actions, ActionKind::resize) == 0) {
     page.row("Resizes", why_nothing_is_resized(assessment));
   }
   page.row("Freed", freed(report));
@@ -241,7 +238,7 @@ void add_footer(Page& page, const Report& report) {
       fmt::format("See every action with -o yaml. Ask why with `plimsoll explain {}pod|node NAME`.",
                   report.synthetic ? "--demo " : ""));
   page.paragraph("`plan` changes nothing. Only pods scheduled by plimsoll are sure to land where it says.");
-  if (count_of(report.assessment.plan, ActionKind::resize) > 0 && report.what_if == nullptr) {
+  if (count_of(report.assessment.plan.actions, ActionKind::resize) > 0 && report.what_if == nullptr) {
     page.paragraph("Its resizes rely on that; -o patch gives requests that are safe under any scheduler.");
   }
 }

@@ -57,7 +57,7 @@ std::string roughly(Seconds span) {
 
 std::string roughly(Millicores cpu) {
   if (cpu.value < kMillicoresPerCore) return to_quantity(cpu);
-  return trimmed(static_cast<double>(cpu.value) / kMillicoresPerCore, 2);
+  return trimmed(in_cores(cpu), 2);
 }
 
 std::string roughly(Bytes memory) {

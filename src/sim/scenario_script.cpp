@@ -163,13 +163,8 @@ class ScenarioDraw {
     const Owner& owner = app.owners.back();
     for (const Machine& machine : script_.machines) {
       if (!std::ranges::includes(machine.node.labels, owner.template_spec->node_selector)) continue;
-      app.pods.push_back({.space = owner.space,
-                          .name = owner.name + "." + machine.node.name,
-                          .labels = owner.template_labels,
-                          .spec = owner.template_spec,
-                          .controller = {owner.kind, owner.name},
-                          .node_name = machine.node.name,
-                          .ready = true});
+      start_replica_on(app, machine);
+      app.pods.back().name = owner.name + "." + machine.node.name;
     }
   }
 

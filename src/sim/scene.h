@@ -12,8 +12,7 @@ inline constexpr MachineId kNoMachine = kNone<MachineId>;
 
 // Cores and bytes.
 [[nodiscard]] inline PerMetric<double> in_samples(const Resources& amounts) {
-  return {static_cast<double>(amounts.cpu.value) / kMillicoresPerCore,
-          static_cast<double>(amounts.memory.value)};
+  return {in_cores(amounts.cpu), static_cast<double>(amounts.memory.value)};
 }
 
 enum class Phase : std::uint8_t { waiting, starting, running, terminating, completed, removed };

@@ -16,8 +16,6 @@ constexpr float kLeastBytes = 100 * 1024;
 // Kibibytes read as bytes are a 1,024th of the truth.
 constexpr double kLeastShareOfRequests = 1.0 / 200;
 
-double cores_of(Millicores cpu) { return static_cast<double>(cpu.value) / kMillicoresPerCore; }
-
 double known_mean(const std::vector<float>& values) {
   double sum = 0;
   double count = 0;
@@ -33,7 +31,7 @@ double known_mean(const std::vector<float>& values) {
 
 NodeCeiling::NodeCeiling(const Snapshot& snapshot) {
   for (const Node& node : snapshot.nodes) {
-    cores_ = std::max(cores_, cores_of(node.allocatable.cpu));
+    cores_ = std::max(cores_, in_cores(node.allocatable.cpu));
     bytes_ = std::max(bytes_, static_cast<double>(node.allocatable.memory.value));
   }
   if (cores_ == 0) cores_ = kMostCores;
@@ -118,7 +116,7 @@ void warn_of_proportions(const Snapshot& snapshot, const History& history, const
     }
   }
   double cores = 0;
-  for (const Node& node : snapshot.nodes) cores += cores_of(node.allocatable.cpu);
+  for (const Node& node : snapshot.nodes) cores += in_cores(node.allocatable.cpu);
 
   if (cores > 0 && cores_used > kCeilingInNodes * cores) {
     warnings.push_back(

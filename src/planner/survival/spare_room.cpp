@@ -89,7 +89,7 @@ Option option_of(const Problem& problem, Schedule schedule) {
   return {{standing.undrained, standing.pending},
           spare.rehearsed.stranded,
           standing.rent + rent_of(problem, spare.nodes),
-          static_cast<std::size_t>(std::ranges::count(schedule.actions, ActionKind::move, &Action::kind)),
+          count_of(schedule.actions, ActionKind::move),
           std::move(schedule),
           std::move(spare)};
 }

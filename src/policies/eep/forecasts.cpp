@@ -61,8 +61,7 @@ void keep_a_sample(std::vector<T>& items) {
 std::vector<float> utilisation_history(const Snapshot& snapshot, const History& history, NodeId node,
                                        const std::vector<PodId>& pods) {
   const auto amount = [](const Resources& resources, Metric metric) {
-    return metric == Metric::cpu ? static_cast<double>(resources.cpu.value) / kMillicoresPerCore
-                                 : static_cast<double>(resources.memory.value);
+    return metric == Metric::cpu ? in_cores(resources.cpu) : static_cast<double>(resources.memory.value);
   };
   const std::size_t slots = std::min(history.steps, kMostSlots);
   std::vector<float> fullest(slots);

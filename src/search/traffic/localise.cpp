@@ -97,8 +97,7 @@ void keep_within_reach(Search& search) {
     const Target target = placement.target();
     const Schedule schedule = order_into_waves(placement.problem(), target);
     if (schedule.complete) return;
-    const auto made =
-        static_cast<std::size_t>(std::ranges::count(schedule.actions, ActionKind::move, &Action::kind));
+    const auto made = count_of(schedule.actions, ActionKind::move);
     const std::size_t planned = placement.moves();
     if (made == limit && tries < kMostTries) {
       placement.adopt(schedule.reached);
