@@ -58,8 +58,8 @@ struct Meta {
   std::string uid;
   std::string version;  // resourceVersion
   std::string controller_uid;
-  Timestamp created;
-  Labels notes;  // the annotations under kNotePrefix, without it
+  Timestamp created;  // of any kind; unlike a Pod's own, a malformed one is refused
+  Labels notes;       // the annotations under kNotePrefix, without it
 };
 
 struct Object {
