@@ -147,7 +147,8 @@ std::size_t Feasibility::scan(const Request& request, std::size_t start) {
 std::size_t Feasibility::next_feasible(const Request& request, std::size_t start) {
   if (std::exchange(scanning_, request.kind) != request.kind) {
     columns_.clear();
-    for (const Need& need : needs_of(request)) columns_.push_back({&room_[need.offset], need.amount, 0});
+    for (const Need& need : needs_of(request))
+      columns_.push_back({room_.data() + need.offset, need.amount, 0});
   } else if (const std::size_t place = scan(request, start); place != kNowhere || !request.has_rules) {
     return place;
   }
