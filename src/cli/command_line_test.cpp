@@ -513,6 +513,12 @@ TEST_F(CommandLine, KeepsWarningsOutOfTheResult) {
               AllOf(HasSubstr("warning: --resize needs --usage"), HasSubstr("warning: --time-limit")));
 }
 
+TEST_F(CommandLine, SpendsNoTimeThatItLacksOnRehearsingALoss) {
+  const std::string plan = "plan --cluster cluster.yaml -o json";
+  EXPECT_TRUE(json::parse(run(plan).out).contains("survival"));
+  EXPECT_FALSE(json::parse(run(plan + " --time-limit 1ms").out).contains("survival"));
+}
+
 TEST_F(CommandLine, PrintsEachFormat) {
   EXPECT_THAT(result_of("--version"), testing::MatchesRegex("plimsoll [0-9.]+\n"));
   EXPECT_THAT(result_of("plan --help"), HasSubstr("--time-limit TIME"));

@@ -160,8 +160,8 @@ Report assess(const Inputs& inputs, const PlanFlags& flags, Console& console) {
                       .charts_nodes = flags.wants_html()};
   if (flags.time_limit) {
     const auto deadline = console.started() + search_deadline(*flags.time_limit, inputs.snapshot.pods.size());
-    if (deadline <= Clock::now())
-      console.warn("--time-limit leaves no time to search; raise it for a better plan");
+    monitor.is_late = deadline <= Clock::now();
+    if (monitor.is_late) console.warn("--time-limit leaves no time to search; raise it for a better plan");
     monitor.time_spent = share_of_time_until(deadline);
   }
   if (const auto note = missing_model_note(inputs.options)) console.note(*note);

@@ -224,7 +224,7 @@ Assessment measure(Solution& solution, const History& history, const PlanMonitor
 }  // namespace
 
 Assessment assess(Solution& solution, const History& history, const PlanMonitor& monitor) {
-  if (solution.survival || monitor.recurs) return measure(solution, history, monitor);
+  if (solution.survival || monitor.recurs || monitor.is_late) return measure(solution, history, monitor);
   Assessment assessment;
   SpareRoom room;
   tbb::parallel_invoke([&] { assessment = measure(solution, history, monitor); },

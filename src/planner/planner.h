@@ -21,7 +21,8 @@ struct PlanMonitor {
   // Another plan follows soon and goes on from this one, so its search is short.
   bool recurs = false;
   bool only_relieves = false;  // and frees no node
-  bool charts_nodes = false;   // for a page
+  bool is_late = false;  // there is no time even to search, so no loss is rehearsed unless --survive asks
+  bool charts_nodes = false;  // for a page
 };
 
 // Throws BrokenPlan (verify/verify.h) rather than return a plan that fails verification.
