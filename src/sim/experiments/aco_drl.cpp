@@ -136,20 +136,17 @@ std::vector<Case> cases() {
   for (const std::size_t tasks : {100, 300, 500}) {
     const double gap = in_seconds(kArrivalWindow) / static_cast<double>(tasks);
     all.push_back({.name = fmt::format("{} tasks", tasks),
-                   .script = [=](Seed seed) { return task_script(seed, tasks, gap); },
-                   .headline = "meanJobSeconds"});
+                   .script = [=](Seed seed) { return task_script(seed, tasks, gap); }});
   }
   for (const int gap : {1, 2, 4, 8}) {
-    all.push_back(
-        {.name = fmt::format("gap {}", gap),
-         .script = [=](Seed seed) { return task_script(seed, kTasksByGap, in_seconds(gap * kGapUnit)); },
-         .headline = "utilisationPercent"});
+    all.push_back({.name = fmt::format("gap {}", gap), .script = [=](Seed seed) {
+                     return task_script(seed, kTasksByGap, in_seconds(gap * kGapUnit));
+                   }});
   }
   for (const std::size_t vms : {40, 160}) {
     all.push_back({.name = fmt::format("power, {} VMs", vms),
                    .script = [=](Seed seed) { return power_script(seed, vms); },
-                   .adjust = [](ControlOptions& options) { options.rebalance = true; },
-                   .headline = "energyKwh"});
+                   .adjust = [](ControlOptions& options) { options.rebalance = true; }});
   }
   for (Case& each : all)
     each.probe = [](const ControlOptions&) { return std::make_unique<UtilisationProbe>(); };

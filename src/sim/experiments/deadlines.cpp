@@ -118,9 +118,9 @@ Study deadlines_experiment() {
   Study study{.seeds = 30,
               .columns = {"deadlinesMissedPercent", "meanJobSeconds", "maxWaitSeconds", "makespanSeconds"}};
   for (const auto& trial : deadlines_study::kTrials) {
-    study.cases.push_back({.name = trial.name,
-                           .script = [trial](Seed seed) { return deadlines_study::make_script(seed, trial); },
-                           .headline = "deadlinesMissedPercent"});
+    study.cases.push_back({.name = trial.name, .script = [trial](Seed seed) {
+                             return deadlines_study::make_script(seed, trial);
+                           }});
   }
   study.contenders = {playing("least-allocated"), playing("default")};
   return study;

@@ -112,8 +112,7 @@ class TaskCounter final : public Probe {
 Case make_case(const Arrivals& arrivals, const Testbed& testbed, const Model& model) {
   return {.name = fmt::format("{}, {}, {}", arrivals.name, testbed.name, model.name),
           .script = [=](Seed seed) { return make_script(seed, arrivals, testbed, model); },
-          .probe = [](const ControlOptions&) { return std::make_unique<TaskCounter>(); },
-          .headline = "meanJobSeconds"};
+          .probe = [](const ControlOptions&) { return std::make_unique<TaskCounter>(); }};
 }
 
 std::vector<Case> cases() {
